@@ -1,0 +1,142 @@
+package main
+
+import (
+	"encoding/binary"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// compress emits the listing of each row's non-zero entries. It may write a vector past a list's end.
+func (s isa) compress() string {
+	const signature = "func(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride, rows, cols int)"
+	return s.function("compress", signature, func() {
+		columns, values, counts := argument("columns"), argument("values"), argument("counts")
+		src, cols := argument("src"), argument("cols")
+		tail, zero, step := s.tailMask(cols), s.zero(), s.bits(uint32(s.lanes))
+		countDown(slot("rows"), 1, func() {
+			count, column := GP64(), s.laneNumbers()
+			XORQ(count, count)
+			s.acrossRow(cols, tail, func(offset, mask reg.Register) {
+				x := s.load(Mem{Base: src, Index: offset, Scale: 1}, mask)
+				chosen, gather := s.nonZero(x, zero)
+				VMOVUPS(gather(x), Mem{Base: values, Index: count, Scale: 4})
+				VMOVUPS(gather(column), Mem{Base: columns, Index: count, Scale: 4})
+				POPCNTQ(chosen, chosen)
+				ADDQ(chosen, count)
+				VPADDD(step, column, column)
+			})
+			MOVL(count.As32(), Mem{Base: counts})
+			ADDQ(U8(4), counts)
+			ADDQ(slot("dstStride"), columns)
+			ADDQ(slot("dstStride"), values)
+			ADDQ(slot("srcStride"), src)
+		})
+	})
+}
+
+// nonZero returns a bit for each lane of x that is not zero, and a way to move those lanes to the front.
+func (s isa) nonZero(x, zero vec) (chosen reg.GPVirtual, gather func(vec) vec) {
+	chosen = GP64()
+	if s.wide() {
+		mask := K()
+		VCMPPS(U8(notEqual), zero, x, mask)
+		KMOVW(mask, chosen.As32())
+		return chosen, func(v vec) vec {
+			front := s.vector()
+			VCOMPRESSPS_Z(v, mask, front)
+			return front
+		}
+	}
+	order, orders := s.vector(), GP64()
+	VCMPPS(U8(notEqual), zero, x, order)
+	VMOVMSKPS(order, chosen.As32())
+	LEAQ(table("setBits", setBitPositions()...), orders)
+	VPMOVZXBD(Mem{Base: orders, Index: chosen, Scale: 8}, order)
+	return chosen, func(v vec) vec {
+		front := s.vector()
+		VPERMPS(v, order, front)
+		return front
+	}
+}
+
+// setBitPositions lists, in eight bytes for each byte, the positions of its set bits.
+func setBitPositions() (words []uint32) {
+	for mask := range 256 {
+		positions := make([]byte, 0, 8)
+		for bit := range byte(8) {
+			if mask>>bit&1 == 1 {
+				positions = append(positions, bit)
+			}
+		}
+		words = append(words, binary.LittleEndian.Uint32(positions[:4]), binary.LittleEndian.Uint32(positions[4:8]))
+	}
+	return words
+}
+
+// transpose emits the transposition of a band of as many rows as a vector has lanes.
+// The number of columns is a multiple of four.
+func (s isa) transpose() string {
+	return s.function("transpose", "func(dst *float32, dstStride int, src *float32, srcStride, cols int)", func() {
+		dst, dstStride, stride := argument("dst"), argument("dstStride"), argument("srcStride")
+		tripleStride := GP64()
+		LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, tripleStride)
+		quartets := []reg.Register{argument("src")}
+		for len(quartets) < s.lanes/4 {
+			next := GP64()
+			LEAQ(Mem{Base: quartets[len(quartets)-1], Index: stride, Scale: 4}, next)
+			quartets = append(quartets, next)
+		}
+		countDown(argument("cols"), 4, func() {
+			// Each 128-bit lane takes a 4×4 block, so that no shuffle has to cross lanes.
+			var rows [4]vec
+			for i, at := range []Mem{{}, {Index: stride, Scale: 1}, {Index: stride, Scale: 2}, {Index: tripleStride, Scale: 1}} {
+				rows[i] = s.vector()
+				for lane, quartet := range quartets {
+					at.Base = quartet
+					s.loadLane(at, lane, rows[i])
+				}
+			}
+			low01, high01 := s.apply(VUNPCKLPS, rows[0], rows[1]), s.apply(VUNPCKHPS, rows[0], rows[1])
+			low23, high23 := s.apply(VUNPCKLPS, rows[2], rows[3]), s.apply(VUNPCKHPS, rows[2], rows[3])
+			for _, column := range []vec{
+				s.apply(VUNPCKLPD, low01, low23), s.apply(VUNPCKHPD, low01, low23),
+				s.apply(VUNPCKLPD, high01, high23), s.apply(VUNPCKHPD, high01, high23),
+			} {
+				VMOVUPS(column, Mem{Base: dst})
+				ADDQ(dstStride, dst)
+			}
+			for _, quartet := range quartets {
+				ADDQ(U8(16), quartet)
+			}
+		})
+	})
+}
+
+func (s isa) loadLane(from Mem, lane int, to vec) {
+	switch {
+	case lane == 0 && s.wide():
+		VBROADCASTF32X4(from, to)
+	case lane == 0:
+		VBROADCASTF128(from, to)
+	case s.wide():
+		VINSERTF32X4(U8(lane), from, to, to)
+	default:
+		VINSERTF128(U8(lane), from, to, to)
+	}
+}
+
+// widen emits dst = src/divisor from bytes, for a whole number of vectors.
+func (s isa) widen() string {
+	return s.function("widen", "func(dst *float32, src *byte, count int, divisor float32)", func() {
+		dst, src, divisor := argument("dst"), argument("src"), s.broadcast(slot("divisor"))
+		countDown(argument("count"), s.lanes, func() {
+			x := s.vector()
+			VPMOVZXBD(Mem{Base: src}, x)
+			VMOVUPS(s.div(s.toFloat(x), divisor), Mem{Base: dst})
+			ADDQ(U8(s.lanes), src)
+			ADDQ(U8(s.bytes()), dst)
+		})
+	})
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Strides are in bytes throughout.
+
+// dense emits c (+)= a·b for a panel of the given width, denseRows rows at a time.
+func (s isa) dense(vectors int) string {
+	const signature = "func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool)"
+	return s.function(fmt.Sprint("dense", vectors), signature, func() {
+		bStride := argument("bStride")
+		countDown(slot("rows"), denseRows, func() {
+			rowEnds := denseRowEnds()
+			sums := s.startSums(denseRows, vectors)
+
+			b, k := argument("b"), argument("depth")
+			NEGQ(k)
+			top := newLabel("depth")
+			Label(top)
+			weights := make([]vec, vectors)
+			for j := range weights {
+				weights[j] = s.load(Mem{Base: b, Disp: j * s.bytes()}, nil)
+			}
+			for i, end := range rowEnds {
+				x := s.broadcast(Mem{Base: end, Index: k, Scale: 4})
+				for j, w := range weights {
+					VFMADD231PS(w, x, sums[i][j])
+				}
+			}
+			ADDQ(bStride, b)
+			INCQ(k)
+			JNZ(LabelRef(top))
+
+			s.storeSums(sums)
+			step := argument("aStride")
+			IMUL3Q(U8(denseRows), step, step)
+			ADDQ(step, slot("a"))
+		})
+	})
+}
+
+// denseRowEnds points past each row of a in a tile. Past the last row, it repeats that row.
+func denseRowEnds() []reg.Register {
+	ends := []reg.Register{GP64()}
+	LEAQ(Mem{Base: argument("a"), Index: argument("depth"), Scale: 4}, ends[0])
+	for i := 1; i < denseRows; i++ {
+		end := clone(ends[i-1])
+		ADDQ(slot("aStride"), end)
+		CMPQ(slot("rows"), U8(i))
+		CMOVQLE(ends[i-1], end)
+		ends = append(ends, end)
+	}
+	return ends
+}
+
+// sparse emits c (+)= a·b for a panel of the given width, where a lists only its non-zero entries.
+func (s isa) sparse(vectors int) string {
+	const signature = "func(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride, rows int, accumulate bool)"
+	return s.function(fmt.Sprint("sparse", vectors), signature, func() {
+		columns, values, counts := argument("columns"), argument("values"), argument("counts")
+		b, bStride := argument("b"), argument("bStride")
+		countDown(argument("rows"), 1, func() {
+			sums := s.startSums(1, vectors)
+			top, test := newLabel("entry"), newLabel("test")
+			entry, count, row := GP64(), GP64(), GP64()
+			XORQ(entry, entry)
+			MOVLQSX(Mem{Base: counts}, count)
+			JMP(LabelRef(test))
+
+			Label(top)
+			MOVLQSX(Mem{Base: columns, Index: entry, Scale: 4}, row)
+			IMULQ(bStride, row)
+			ADDQ(b, row)
+			x := s.broadcast(Mem{Base: values, Index: entry, Scale: 4})
+			for j, sum := range sums[0] {
+				VFMADD231PS(Mem{Base: row, Disp: j * s.bytes()}, x, sum)
+			}
+			INCQ(entry)
+			Label(test)
+			CMPQ(entry, count)
+			JL(LabelRef(top))
+
+			s.storeSums(sums)
+			ADDQ(slot("aStride"), columns)
+			ADDQ(slot("aStride"), values)
+			ADDQ(U8(4), counts)
+		})
+	})
+}
+
+// startSums fills a tile of registers with zeros or, to continue a chain of sums, from c.
+func (s isa) startSums(rows, vectors int) [][]vec {
+	sums := make([][]vec, rows)
+	for i := range sums {
+		for range vectors {
+			sums[i] = append(sums[i], s.zero())
+		}
+	}
+	started := newLabel("started")
+	CMPB(slot("accumulate"), U8(0))
+	JE(LabelRef(started))
+	s.acrossTile(sums, func(sum vec, at Mem) { VMOVUPS(at, sum) })
+	Label(started)
+	return sums
+}
+
+// storeSums writes a tile to c, and moves c past it.
+func (s isa) storeSums(sums [][]vec) {
+	MOVQ(s.acrossTile(sums, func(sum vec, at Mem) { VMOVUPS(sum, at) }), slot("c"))
+}
+
+func (s isa) acrossTile(sums [][]vec, visit func(sum vec, at Mem)) (next reg.Register) {
+	c := argument("c")
+	for _, row := range sums {
+		for j, sum := range row {
+			visit(sum, Mem{Base: c, Disp: j * s.bytes()})
+		}
+		ADDQ(slot("cStride"), c)
+	}
+	return c
+}

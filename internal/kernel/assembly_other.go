@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func assemblySets() []*instructionSet[float32] { return nil }
+
+func pause() {}

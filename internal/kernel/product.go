@@ -1,0 +1,180 @@
+package kernel
+
+import "slices"
+
+// Term is the product op(A)·(Scale·op(B)), where op may transpose.
+type Term[T Float] struct {
+	A, B                   Matrix[T]
+	TransposeA, TransposeB bool
+	Scale                  T
+}
+
+func (t *Term[T]) shapeOfA() (rows, depth int) {
+	if t.TransposeA {
+		return t.A.Cols, t.A.Rows
+	}
+	return t.A.Rows, t.A.Cols
+}
+
+func (t *Term[T]) columnsOfB() int {
+	if t.TransposeB {
+		return t.B.Rows
+	}
+	return t.B.Cols
+}
+
+// stretch returns the part of the term that sums over from ≤ k < to.
+func (t Term[T]) stretch(from, to int) Term[T] {
+	cut := func(m Matrix[T], alongRows bool) Matrix[T] {
+		if alongRows {
+			return m.Block(from, 0, to-from, m.Cols)
+		}
+		return m.Block(0, from, m.Rows, to-from)
+	}
+	t.A, t.B = cut(t.A, t.TransposeA), cut(t.B, !t.TransposeB)
+	return t
+}
+
+// Block sizes. A packed slab of B and a chunk of partial sums share the second-level cache.
+var (
+	slabDepth = 512
+	chunkRows = 1024
+)
+
+// Product sets dst to the sum of the terms, passed through the stages of an epilogue while each tile is
+// still in cache. It skips the zeros of a left operand that has enough of them.
+func Product[T Float](dst Matrix[T], terms []Term[T], epilogue []Stage[T]) {
+	w := borrow[T]()
+	defer w.release()
+	job := &w.product
+	job.set, job.dst = w.set, dst
+	job.epilogue = append(job.epilogue[:0], epilogue...)
+	if len(epilogue) == 0 {
+		job.epilogue = append(job.epilogue, Scaled[T](1))
+	}
+	job.plan(terms)
+	if slices.ContainsFunc(job.blocks, func(b block[T]) bool { return b.sparse || b.TransposeA }) {
+		run((*prepareJob[T])(job), job.threads, job.threads, &w.scratch)
+	}
+	run(job, job.panels*job.chunks, job.threads, &w.scratch)
+}
+
+// productJob has one task for each panel of columns in each chunk of rows.
+type productJob[T Float] struct {
+	set                     *instructionSet[T]
+	dst                     Matrix[T]
+	blocks                  []block[T]
+	epilogue                []Stage[T]
+	threads, panels, chunks int
+}
+
+func (j *productJob[T]) plan(terms []Term[T]) {
+	work := j.dst.Rows * len(j.epilogue) * elementCost
+	j.blocks = j.blocks[:0]
+	for _, term := range terms {
+		_, depth := term.shapeOfA()
+		for i, parts := 0, ceilDiv(depth, slabDepth); i < parts; i++ {
+			j.blocks = slices.Grow(j.blocks, 1)[:len(j.blocks)+1] // an earlier call's buffers are reused
+			b := &j.blocks[len(j.blocks)-1]
+			b.Term = term.stretch(share(depth, parts, i))
+			work += b.plan(j.set)
+		}
+	}
+	cols := roundUp(j.dst.Cols, j.set.lanes)
+	j.threads = threadsFor(work * cols)
+	j.panels = ceilDiv(cols, j.set.panelWidth)
+	j.chunks = ceilDiv(j.dst.Rows, chunkRows)
+	if j.panels >= j.threads {
+		j.panels = min(roundUp(j.panels, j.threads), cols/j.set.lanes)
+	} else {
+		j.chunks = min(max(j.chunks, ceilDiv(j.threads, j.panels)), j.dst.Rows)
+	}
+}
+
+// panel is the columns of one task: a whole number of vectors.
+type panel struct {
+	col, width int
+	skip, keep int // which of those columns belong to the result
+}
+
+func (j *productJob[T]) panel(i int) panel {
+	lanes, cols := j.set.lanes, j.dst.Cols
+	from, to := share(ceilDiv(cols, lanes), j.panels, i)
+	p := panel{col: from * lanes, width: (to - from) * lanes}
+	p.keep = min(p.width, cols-p.col)
+	// A ragged last panel moves left, so that it can read B in place without passing the edge.
+	if p.col > 0 {
+		p.skip = p.width - p.keep
+		p.col -= p.skip
+	}
+	return p
+}
+
+func (j *productJob[T]) do(task int, s *scratch) {
+	p := j.panel(task / j.chunks)
+	first, last := share(j.dst.Rows, j.chunks, task%j.chunks)
+	stripRows := tileElements / j.set.panelWidth / denseRows * denseRows
+
+	for done := 0; done < len(j.blocks); {
+		slab := j.slab(done)
+		packed := view[T](&s.panel, slabDepth*p.width)
+		j.eachPart(slab, p, packed, func(b *block[T], _ int, part Matrix[T], col int, inPlace bool) {
+			if !inPlace {
+				b.pack(j.set, part, p.col+col)
+			}
+		})
+		for row := first; row < last; row += stripRows {
+			// Sums that one slab completes need no more than a strip, which stays in the first-level cache.
+			rows, kept, at := min(stripRows, last-row), stripRows, 0
+			if len(slab) < len(j.blocks) {
+				kept, at = roundUp(last-first, denseRows), row-first
+			}
+			sums := Dense(view[T](&s.sums, kept*p.width), kept, p.width)
+			j.eachPart(slab, p, packed, func(b *block[T], i int, part Matrix[T], col int, _ bool) {
+				c := sums.Block(at, col, roundUp(rows, denseRows), part.Cols)
+				if b.sparse {
+					j.set.sparse(c, b.entries.rows(row, rows), part, done+i > 0)
+				} else {
+					j.set.dense(c, b.plain.Block(row, 0, rows, part.Rows), part, done+i > 0)
+				}
+			})
+			if done+len(slab) == len(j.blocks) {
+				tile := sums.Block(at, p.skip, rows, p.keep)
+				j.set.chain(j.dst, tile, tile, row, p.col+p.skip, j.epilogue)
+			}
+		}
+		done += len(slab)
+	}
+}
+
+// slab returns as many blocks, from the given one on, as can be packed together.
+func (j *productJob[T]) slab(first int) []block[T] {
+	end, depth := first, 0
+	for ; end < len(j.blocks) && depth+j.blocks[end].depth() <= slabDepth; end++ {
+		depth += j.blocks[end].depth()
+	}
+	return j.blocks[first:end]
+}
+
+// eachPart visits the parts of a panel of B that one kernel call takes: in B itself, or one after
+// another in packed.
+func (j *productJob[T]) eachPart(slab []block[T], p panel, packed []T, visit func(b *block[T], i int, part Matrix[T], col int, inPlace bool)) {
+	lanes := j.set.lanes
+	for i := range slab {
+		b, parts := &slab[i], 1
+		if !b.sparse {
+			parts = ceilDiv(p.width, j.set.denseWidth)
+		}
+		inPlace, depth := !b.packed && p.col+p.width <= j.dst.Cols, b.depth()
+		for n := range parts {
+			from, to := share(p.width/lanes, parts, n)
+			col, width := from*lanes, (to-from)*lanes
+			if inPlace {
+				visit(b, i, b.B.Block(0, p.col+col, depth, width), col, true)
+				continue
+			}
+			visit(b, i, Dense(packed, depth, width), col, false)
+			packed = packed[depth*width:]
+		}
+	}
+}

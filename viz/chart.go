@@ -91,7 +91,7 @@ func (c *chart) paintLegend(canvas draw.Canvas, at vg.Point) {
 	style := sans(smallSize, ink)
 	style.YAlign = draw.YCenter
 	for _, entry := range c.legend {
-		textAt := at
+		textAt := at.Add(vg.Point{Y: 1.5})
 		if entry.icon != nil {
 			box := vg.Rectangle{Min: vg.Point{Y: -5}, Max: vg.Point{X: legendIcon, Y: 5}}
 			entry.icon.Thumbnail(&draw.Canvas{Canvas: canvas, Rectangle: box.Add(at)})

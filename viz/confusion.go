@@ -40,7 +40,7 @@ func Confusion(title string, counts [][]int, classes []string) (Picture, error) 
 
 	c := newChart(title, "predicted class", "actual class")
 	c.Add(cells)
-	cell := max(26, textWidth(sans(smallSize, ink), strconv.Itoa(largest))+8)
+	cell := max(26, textWidth(sans(smallSize, ink), strconv.Itoa(largest))+4)
 	c.labelClasses(classes, max(cell*vg.Length(min(n, maxLabelled)), 190))
 	c.addLegend("share of class", nil)
 	for _, percent := range []float64{100, 50, 25, 5, 1} {
@@ -63,6 +63,7 @@ func (c *chart) labelClasses(classes []string, side vg.Length) {
 	c.X.Tick.Marker, c.Y.Tick.Marker = across, down
 	c.width, c.height = side+widest+4*margin, side+7*margin
 	if widest > side/vg.Length(len(across))-4 {
+		c.X.Tick.Color = white // the ticks become a gap above the names
 		label := &c.X.Tick.Label
 		label.Rotation, label.XAlign, label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
 		c.height += widest - smallSize

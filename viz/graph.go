@@ -84,22 +84,26 @@ func newBox(n *gorgonia.Node, operands int) *box {
 			b.role = opRole
 		}
 		if strings.HasPrefix(n.Name(), op+"(") { // gorgonia's name for a node that was given none
-			b.heading = opText(op)
+			b.heading = opText(n.Op())
 		} else if b.role == opRole {
-			b.detail = opText(op) + "  ·  " + b.detail
+			b.detail = opText(n.Op()) + " · " + b.detail
 		}
 	}
 	b.heading, b.detail = oneLine(b.heading, maxName), oneLine(b.detail, 2*maxName)
-	b.width = max(textWidth(headingStyle, b.heading), textWidth(detailStyle, b.detail), 24) + 16
+	b.width = max(textWidth(headingStyle, b.heading), textWidth(detailStyle, b.detail), 24) + 12
 	return b
 }
 
 // opText trims gorgonia's name for an operation, and spells out the signs that our font lacks.
-func opText(op string) string {
-	for _, noise := range []string{" false", " true", "()", "{}"} {
-		op = strings.TrimSuffix(op, noise)
+func opText(op gorgonia.Op) string {
+	if fmt.Sprintf("%T", op) == "gorgonia.randomOp" { // it calls itself by a number
+		return "random"
 	}
-	return oneLine(strings.NewReplacer("⊙", "multiply", "⊗", "outer", "⋅", "·").Replace(op), maxName)
+	name := op.String()
+	for _, noise := range []string{" false", " true", "()", "{}", "{1, 0}"} {
+		name = strings.TrimSuffix(name, noise)
+	}
+	return oneLine(strings.NewReplacer("⊙", "multiply", "⊗", "outer", "⋅", "·").Replace(name), maxName)
 }
 
 func shapeText(n *gorgonia.Node) string {

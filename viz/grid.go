@@ -97,8 +97,8 @@ func readTiles(rows datasets.Rows, tile Tile, limit int) (datasets.Matrix, Tile,
 }
 
 func hasValues(rows datasets.Rows) bool {
-	if set, ok := rows.(datasets.Set); ok { // the zero Set, from a failed load, has no rows to ask
-		rows = set.Rows
+	if set, ok := rows.(*datasets.Set); ok && (set == nil || set.Rows == nil) { // from a failed load
+		return false
 	}
 	return rows != nil && rows.Len() > 0 && rows.Width() > 0
 }

@@ -28,15 +28,26 @@ type sheet struct {
 
 // paintGrid lays out images, whose values are levels from 0 to 1, in reading order.
 func paintGrid(images datasets.Matrix, tile Tile, colours ramp) *image.RGBA {
-	columns := ceilSqrt(images.Len())
-	if images.Len() <= 10 {
-		columns = images.Len()
-	}
+	columns := gridColumns(images.Len())
 	s := newSheet(tile, colours, columns, ceilDiv(images.Len(), columns), 0)
 	for i := range images.Len() {
 		s.paint(images.Row(i), s.corner(i%columns, i/columns))
 	}
 	return s.RGBA
+}
+
+// gridColumns puts a few tiles on one line, and more in a near square, with no gap if it can.
+func gridColumns(tiles int) int {
+	if tiles <= 10 {
+		return tiles
+	}
+	square := ceilSqrt(tiles)
+	for columns := square; columns <= square*3/2; columns++ {
+		if tiles%columns == 0 {
+			return columns
+		}
+	}
+	return square
 }
 
 // paintBands gives each matrix a line, and wraps the lines together into bands.

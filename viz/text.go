@@ -37,9 +37,10 @@ func restyle(style *text.Style, size vg.Length) {
 	style.Color, style.Font, style.Handler = ours.Color, ours.Font, ours.Handler
 }
 
-// textWidth allows for East Asian characters, which a browser draws wider than our font measures.
+// textWidth is the room to leave for text. It allows for a viewer that falls back on a wider font,
+// as each does for East Asian characters.
 func textWidth(style text.Style, s string) vg.Length {
-	width := style.Width(s)
+	width := style.Width(s) * 1.2
 	for _, r := range s {
 		if r >= '\u2e80' {
 			width += style.Font.Size * 0.65

@@ -63,7 +63,8 @@ func (m buildModule) compile(home string) (string, error) {
 	if err := m.copyGophernotes(); err != nil {
 		return "", err
 	}
-	if err := writeFile(m.path("gophernotes", "startup.go"), startupSource); err != nil {
+	// Files initialize in the order of their names, and ours must follow x_package.go.
+	if err := writeFile(m.path("gophernotes", "zz_startup.go"), startupSource); err != nil {
 		return "", err
 	}
 	binary := filepath.Join(home, "gophernotes")

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // SumColumns sets each element of dst to the sum of a column of x, from the top down.
 func SumColumns[T Float](dst []T, x Matrix[T]) {
@@ -31,29 +34,39 @@ func total[T Float](values []T) (sum float64) {
 	return sum
 }
 
-// Softmax sets each row of dst to eˣ over its sum, and logSums to the log of that sum.
-// Each row's largest value is taken out first, so that nothing overflows.
-func Softmax[T Float](dst Matrix[T], logSums []T, x Matrix[T]) {
+// Softmax sets each row of dst to eˣ over that row's sum.
+func Softmax[T Float](dst, x Matrix[T]) {
+	shiftedExp(dst, x)
+	for i := range dst.Rows {
+		row := dst.Row(i)
+		sum := T(total(row))
+		for j := range row {
+			row[j] /= sum
+		}
+	}
+}
+
+// LogSumExp sets each element of dst to log Σ eˣ over a row.
+func LogSumExp[T Float](dst []T, x Matrix[T]) {
+	w := borrow[T]()
+	defer w.release()
+	powers := Dense(view[T](&w.scratch.sums, x.Rows*x.Cols), x.Rows, x.Cols)
+	shiftedExp(powers, x)
+	for i := range x.Rows {
+		dst[i] = slices.Max(x.Row(i)) + T(math.Log(total(powers.Row(i))))
+	}
+}
+
+// shiftedExp takes each row's largest value out of the exponent, so that nothing overflows.
+func shiftedExp[T Float](dst, x Matrix[T]) {
 	for i := range x.Rows {
 		row, shifted := x.Row(i), dst.Row(i)
-		largest := row[0]
-		for _, value := range row {
-			largest = max(largest, value)
-		}
+		largest := slices.Max(row)
 		for j, value := range row {
 			shifted[j] = value - largest
 		}
-		logSums[i] = largest
 	}
 	active[T]().elementwise(Exp, operands[T]{dst: dst, x: dst})
-	for i := range x.Rows {
-		row := dst.Row(i)
-		sum := total(row)
-		for j := range row {
-			row[j] /= T(sum)
-		}
-		logSums[i] += T(math.Log(sum))
-	}
 }
 
 // Categorical sets each row of dst to a single one, placed at random by that row's probabilities.
@@ -72,12 +85,22 @@ func Categorical[T Float](dst, probabilities Matrix[T], key Key) {
 	}
 }
 
-// Finite reports whether no value is NaN or infinite.
-func Finite[T Float](values []T) bool {
+// Largest returns the largest magnitude among the values, or NaN if there is one.
+func Largest[T Float](values []T) (largest T) {
 	for _, x := range values {
-		if x*0 != 0 {
-			return false
+		if !(-largest <= x && x <= largest) {
+			if x != x {
+				return x
+			}
+			largest = max(x, -x)
 		}
 	}
-	return true
+	return largest
+}
+
+// Finite reports whether the sum of the values is finite, which it is not if any of them is NaN or infinite.
+func Finite[T Float](values []T) bool {
+	var sum [1]T
+	SumRows(sum[:], Dense(values, 1, len(values)))
+	return sum[0]*0 == 0
 }

@@ -1,0 +1,162 @@
+package finetune
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/setting"
+	"github.com/dbn/dbn/internal/tensors"
+	"github.com/dbn/dbn/layers"
+	"github.com/dbn/dbn/pretrain"
+	"github.com/dbn/dbn/train"
+)
+
+// UpDownSettings says how to run the up-down algorithm. Where 0 means a default, train.Zero means none.
+type UpDownSettings struct {
+	Epochs   int            // default 20
+	Batch    int            // the most rows in a step; default 100
+	Rate     float64        // default: the lowest rate of the stack's unit types
+	Schedule train.Schedule // default train.Linear
+	Momentum float64        // default 0.5
+	Decay    float64        // of the weights; default none
+	// GibbsSteps is the length of the top RBM's chain, in equal stages of the epochs; default {3}.
+	GibbsSteps []int
+
+	// Validation is held-out rows, measured after each epoch if the stack has labels.
+	Validation *datasets.Set
+	Seed       uint64
+	Callbacks  []train.Callback
+}
+
+// Validate reports a setting that is out of range.
+func (s UpDownSettings) Validate() error {
+	_, err := s.resolved(nil)
+	return err
+}
+
+func (s UpDownSettings) resolved(stack layers.Stack) (UpDownSettings, error) {
+	rate := 0.1
+	for _, rbm := range stack {
+		rate = min(rate, pretrain.Settings{}.SafeRate(rbm.Visible, rbm.Hidden))
+	}
+	err := cmp.Or(
+		setting.Resolve("Epochs", &s.Epochs, 20, setting.NotNegative),
+		setting.Resolve("Batch", &s.Batch, 100, setting.Positive),
+		setting.Resolve("Rate", &s.Rate, rate, setting.Positive),
+		setting.Resolve("Momentum", &s.Momentum, 0.5, setting.Share),
+		setting.Resolve("Decay", &s.Decay, 0, setting.NotNegative),
+	)
+	if len(s.GibbsSteps) == 0 {
+		s.GibbsSteps = []int{3}
+	}
+	for _, steps := range s.GibbsSteps {
+		err = cmp.Or(err, setting.Steps.Check("one of GibbsSteps", float64(steps)))
+	}
+	if s.Schedule == nil {
+		s.Schedule = train.Linear
+	}
+	return s, err
+}
+
+// UpDown returns a copy of a stack, tuned as a generative model by the contrastive wake-sleep algorithm of
+// Hinton, Osindero and Teh. Below the top RBM, its recognition and generative weights are untied.
+// A label-joint stack trains on the labelled rows.
+func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDownSettings) (layers.Stack, error) {
+	if err := stack.Validate(); err != nil {
+		return nil, err
+	}
+	s, err := s.resolved(stack)
+	if err != nil {
+		return nil, err
+	}
+	stack = untied(stack)
+	_, sources, err := jointSources(stack, data)
+	if err != nil {
+		return nil, err
+	}
+	solver := &graph.SGD{Momentum: s.Momentum, Decay: s.Decay}
+	loop := train.Loop{
+		Name: "up-down", Epochs: s.Epochs, Batch: s.Batch, Seed: s.Seed, Data: sources, Dtype: stack.Dtype(), Callbacks: s.Callbacks,
+		Stage: func(epoch int) int { return s.GibbsSteps[epoch*len(s.GibbsSteps)/max(s.Epochs, 1)] },
+		Tune:  func(p *train.Progress) { solver.Rate = s.Rate * s.Schedule(p.Fraction()) },
+		Build: func(b *graph.Builder, inputs gorgonia.Nodes, gibbsSteps int) train.Step {
+			return train.Step{Updates: upDown(b, stack, inputs, gibbsSteps, solver)}
+		},
+	}
+	if s.Validation != nil && stack.Top().Labelled {
+		set, sources, err := jointSources(stack, s.Validation)
+		if err != nil {
+			return nil, fmt.Errorf("validation rows: %w", err)
+		}
+		loop.Measure = measure(&batch.Function{Dtype: stack.Dtype(), Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node {
+			scores := stack.LabelScores(b, inputs[0])
+			return b.Join(b.SoftmaxCrossEntropy(scores, inputs[1]), scores)
+		}}, sources, set.Labels)
+	}
+	if err := loop.Run(ctx); err != nil {
+		return nil, err
+	}
+	return stack, nil
+}
+
+// upDown adds one step. inputs is the data and, if the stack has labels, those.
+func upDown(b *graph.Builder, stack layers.Stack, inputs gorgonia.Nodes, gibbsSteps int, solver graph.Solver) (updates []graph.Update) {
+	directed, top := stack[:len(stack)-1], stack.Top()
+
+	// The delta rule: from the state of one layer, learn to predict that of the next.
+	learn := func(weights, bias *graph.Node, from, to layers.Layer, given, wanted, predicted *graph.Node) {
+		miss := b.Sub(to.Signal(b, wanted), to.Signal(b, predicted))
+		updates = append(updates,
+			graph.Ascend(solver, weights, b.Product(graph.Correlation(from.Signal(b, given), miss))),
+			graph.Ascend(solver, bias, b.ColumnMeans(miss)))
+	}
+
+	// Wake: sample upward, and teach the generative weights to reconstruct each layer below.
+	v := inputs[0]
+	for _, layer := range directed {
+		rbm := layer.Nodes(b)
+		h := rbm.DrawHidden(v)
+		learn(rbm.Generative, rbm.VisibleBias, rbm.Hidden, rbm.Visible, h, v, rbm.VisibleMean(h))
+		v = h
+	}
+
+	cd := pretrain.NewCD(top.Nodes(b), b.Join(append(gorgonia.Nodes{v}, inputs[1:]...)...), pretrain.Chain{Steps: gibbsSteps, MeanLabels: true})
+	updates = append(updates, cd.Updates(solver)...)
+
+	// Sleep: sample downward from the chain's end, and teach the recognition weights to recover each layer above.
+	h := b.Columns(cd.VK, 0, top.Inputs().Width())
+	for i, layer := range slices.Backward(directed) {
+		rbm := layer.Nodes(b)
+		if v = rbm.VisibleMean(h); i > 0 {
+			v = rbm.DrawVisible(h)
+		}
+		learn(rbm.Weights, rbm.HiddenBias, rbm.Visible, rbm.Hidden, v, h, rbm.HiddenMean(v))
+		h = v
+	}
+	return updates
+}
+
+func untied(stack layers.Stack) layers.Stack {
+	stack = stack.Clone()
+	for _, rbm := range stack[:len(stack)-1] {
+		if rbm.Generative == nil {
+			rbm.Generative = tensors.Transposed(rbm.Weights)
+		}
+	}
+	return stack
+}
+
+func jointSources(stack layers.Stack, set *datasets.Set) (*datasets.Set, []datasets.Rows, error) {
+	if err := batch.Check(set); err != nil || !stack.Top().Labelled {
+		return set, []datasets.Rows{set}, err
+	}
+	set, labels, err := Labels(nil)(set)
+	return set, []datasets.Rows{set, labels}, err
+}

@@ -1,0 +1,136 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/dbn/dbn/internal/kernel"
+	"github.com/dbn/dbn/internal/tensors"
+)
+
+// Solver is SGD or Adam. It works as a stock gorgonia.Solver, and faster in an Update.
+// Its settings may change between steps. Weight decay applies to matrices, never to bias vectors.
+type Solver interface {
+	gorgonia.Solver
+
+	// rule returns the stage that moves a parameter by rate times the solver's own, and the tensors it keeps.
+	rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense)
+}
+
+// SGD is stochastic gradient descent with momentum:
+//
+//	velocity = Momentum·velocity − Rate·(gradient + Decay·weight);  weight += velocity
+type SGD struct {
+	Rate, Momentum, Decay float64
+
+	memory memory
+}
+
+// Step updates each parameter from its gradient, and zeroes the gradient.
+func (s *SGD) Step(parameters []gorgonia.ValueGrad) error { return step(s, parameters) }
+
+func (s *SGD) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
+	shrink := shrinkage(parameter, rate)
+	return stage{function: kernel.Momentum, reads: 1, arguments: func() ([6]float64, kernel.Key) {
+		return [6]float64{s.Momentum, -rate * s.Rate, -shrink * s.Rate * s.Decay}, 0
+	}}, s.memory.of(parameter, parameter.Shape())
+}
+
+// Adam is Kingma and Ba's solver, with weight decay kept apart from the gradient.
+type Adam struct {
+	Rate, Decay  float64
+	Beta1, Beta2 float64 // 0 means 0.9 and 0.999
+	Epsilon      float64 // 0 means 1e-8
+
+	memory memory
+}
+
+// Step updates each parameter from its gradient, and zeroes the gradient.
+func (a *Adam) Step(parameters []gorgonia.ValueGrad) error { return step(a, parameters) }
+
+func (a *Adam) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
+	state := a.memory.of(parameter, parameter.Shape(), parameter.Shape(), tensor.Shape{1})
+	count, shrink := state[2], shrinkage(parameter, rate)
+	return stage{function: kernel.Adam, reads: 2, arguments: func() ([6]float64, kernel.Key) {
+		steps := tensors.Largest(count) + 1
+		tensors.Write(count, []float64{steps})
+		beta1, beta2 := cmp.Or(a.Beta1, 0.9), cmp.Or(a.Beta2, 0.999)
+		bias1, bias2 := 1-math.Pow(beta1, steps), math.Sqrt(1-math.Pow(beta2, steps))
+		return [6]float64{1 - beta1, 1 - beta2, cmp.Or(a.Epsilon, 1e-8) * bias2, -rate * a.Rate * bias2 / bias1, 1 - shrink*a.Rate*a.Decay}, 0
+	}}, state
+}
+
+// shrinkage is the factor on weight decay, which pulls towards zero on the way up as well as down.
+func shrinkage(parameter *tensor.Dense, rate float64) float64 {
+	if parameter.Dims() < 2 {
+		return 0
+	}
+	return math.Abs(rate)
+}
+
+// memory is a solver's state for each parameter, in whichever graphs that parameter appears.
+type memory map[*byte][]*tensor.Dense
+
+func (m *memory) of(parameter *tensor.Dense, shapes ...tensor.Shape) []*tensor.Dense {
+	if *m == nil {
+		*m = memory{}
+	}
+	key := tensors.Address(parameter)
+	for _, shape := range shapes[len((*m)[key]):] {
+		(*m)[key] = append((*m)[key], tensors.Zeros(parameter.Dtype(), shape...))
+	}
+	return (*m)[key]
+}
+
+func step(solver Solver, parameters []gorgonia.ValueGrad) error {
+	for i, p := range parameters {
+		gradient, err := p.Grad()
+		if err != nil || gradient == nil {
+			return fmt.Errorf("parameter %d has no gradient: call gorgonia.Grad, and run the machine, before the solver", i)
+		}
+		switch value := p.Value(); {
+		case value == nil || value.Dtype() != gradient.Dtype() || size(value.Shape()) != size(gradient.Shape()):
+			return fmt.Errorf("parameter %d and its gradient differ in type or shape", i)
+		case value.Dtype() == tensor.Float32:
+			err = stepOne[float32](solver, value, gradient)
+		case value.Dtype() == tensor.Float64:
+			err = stepOne[float64](solver, value, gradient)
+		default:
+			err = fmt.Errorf("want float32 or float64, got %v", value.Dtype())
+		}
+		if err != nil {
+			return fmt.Errorf("parameter %d: %w", i, err)
+		}
+	}
+	// A machine with BindDualValues adds gradients up from run to run. Without it, two parameters can
+	// share one gradient, so none is zeroed until all have been used.
+	for _, p := range parameters {
+		gradient, _ := p.Grad()
+		gorgonia.ZeroValue(gradient)
+	}
+	return nil
+}
+
+func stepOne[T kernel.Float](solver Solver, value, gradient gorgonia.Value) error {
+	parameter, isTensor := value.(*tensor.Dense)
+	if !isTensor {
+		parameter = tensor.New(tensor.WithShape(1), tensor.WithBacking(elements[T](value)))
+	}
+	if !tensors.Plain(parameter) {
+		return errors.New("it is a view with gaps; materialise it")
+	}
+	rule, state := solver.rule(parameter, 1)
+	rows, cols := asMatrix(parameter.Shape())
+	view := func(v gorgonia.Value) kernel.Matrix[T] { return kernel.Dense(elements[T](v), rows, cols) }
+	var operands []kernel.Matrix[T]
+	for _, t := range state[:rule.reads] {
+		operands = append(operands, view(t))
+	}
+	kernel.Apply(view(parameter), view(gradient), []kernel.Stage[T]{bind(rule, operands, rows)})
+	return nil
+}

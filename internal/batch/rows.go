@@ -1,0 +1,120 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/internal/kernel"
+)
+
+// HasRows fails on data that is nil or empty.
+func HasRows(data datasets.Rows) error {
+	if set, ok := data.(*datasets.Set); data == nil || ok && (set == nil || set.Rows == nil) {
+		return errors.New("the data is nil")
+	}
+	if data.Len() < 1 || data.Width() < 1 {
+		return fmt.Errorf("the data is empty: %d rows of %d values", data.Len(), data.Width())
+	}
+	return nil
+}
+
+// Check fails on data that is empty, or holds a NaN or an infinity.
+func Check(data datasets.Rows) (err error) {
+	if err := HasRows(data); err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("reading the data: %v", cause)
+		}
+	}()
+	var lock sync.Mutex
+	firstBad := data.Len()
+	kernel.Parallel(data.Len(), data.Width(), func(from, to int) {
+		row := make([]float32, data.Width())
+		for i := from; i < to; i++ {
+			if data.Read(row, i); !kernel.Finite(row) {
+				lock.Lock()
+				defer lock.Unlock()
+				firstBad = min(firstBad, i)
+				return
+			}
+		}
+	})
+	if firstBad == data.Len() {
+		return nil
+	}
+	row := make([]float32, data.Width())
+	data.Read(row, firstBad)
+	for column, x := range row {
+		if math.IsNaN(float64(x - x)) {
+			err = fmt.Errorf("row %d, column %d of the data (counting from 0) is %v; fill or drop it", firstBad, column, x)
+			break
+		}
+	}
+	return err
+}
+
+// Sample views at most the given number of rows, spread evenly over the data.
+func Sample(data datasets.Rows, most int) datasets.Rows {
+	if data.Len() <= most {
+		return data
+	}
+	return Generated{most, data.Width(), func(dst []float32, row int) {
+		// The offset within each stretch varies, so that rows in a repeating order are not all of one kind.
+		from, to := row*data.Len()/most, (row+1)*data.Len()/most
+		data.Read(dst, from+int(uint64(kernel.Key(0).Split(uint64(row)))%uint64(to-from)))
+	}}
+}
+
+// Generated is rows that a function fills.
+type Generated struct {
+	Rows, Columns int
+	Fill          func(dst []float32, row int)
+}
+
+// Len is the number of rows.
+func (g Generated) Len() int { return g.Rows }
+
+// Width is the number of columns.
+func (g Generated) Width() int { return g.Columns }
+
+// Read fills one row.
+func (g Generated) Read(dst []float32, row int) { g.Fill(dst, row) }
+
+// OneHot has a row for each label: zeros, but for the label's weight in its column. nil weights are ones.
+func OneHot(labels []int, classes int, weights []float64) Generated {
+	return Generated{len(labels), classes, func(dst []float32, row int) {
+		clear(dst)
+		if label := labels[row]; label != datasets.Unlabelled {
+			if dst[label] = 1; weights != nil {
+				dst[label] = float32(weights[label])
+			}
+		}
+	}}
+}
+
+// Classified returns the labelled rows of a set, and fails if its labels do not fit it.
+func Classified(set *datasets.Set) (*datasets.Set, error) {
+	if err := HasRows(set); err != nil {
+		return nil, err
+	}
+	if len(set.Labels) != set.Len() {
+		return nil, fmt.Errorf("the data has %d rows but %d labels", set.Len(), len(set.Labels))
+	}
+	if len(set.Classes) < 2 {
+		return nil, fmt.Errorf("the data names %d classes; there must be at least two", len(set.Classes))
+	}
+	for row, label := range set.Labels {
+		if label < datasets.Unlabelled || label >= len(set.Classes) {
+			return nil, fmt.Errorf("row %d has label %d, but the classes run from 0 to %d", row, label, len(set.Classes)-1)
+		}
+	}
+	if set = set.Labelled(); set.Len() == 0 {
+		return nil, errors.New("no row has a label")
+	}
+	return set, nil
+}

@@ -6,6 +6,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type Builder struct {
 	graph  *gorgonia.ExprGraph
 	random *Random
 	err    error
+
+	differentiating bool // it serves gorgonia.Grad
 }
 
 // NewBuilder returns a builder whose draws come from random. If that is nil, they come from seed 0.
@@ -72,7 +75,12 @@ func (b *Builder) Input(name string, dtype tensor.Dtype, shape ...int) *Node {
 	case len(shape) == 0 || slices.Min(shape) < 1:
 		return b.Fail(fmt.Errorf("input %s: shape %v must have one or more positive sizes", name, shape))
 	}
-	return b.Parameter(name, tensors.Zeros(dtype, shape...))
+	var zeros *tensor.Dense
+	b.Fail(guard("input "+name, func() error {
+		zeros = tensors.Zeros(dtype, shape...)
+		return nil
+	}))
+	return b.Parameter(name, zeros)
 }
 
 // Constant adds a one-row matrix of fixed values, which ops on two nodes repeat for every row.
@@ -103,12 +111,18 @@ func (b *Builder) Parameter(name string, value *tensor.Dense) *Node {
 		}
 		taken[n.Name()] = true
 	}
-	unique := name
-	for i := 2; taken[unique]; i++ {
-		unique = fmt.Sprintf("%s #%d", name, i)
-	}
+	name = unique(cmp.Or(name, "input"), func(name string) bool { return taken[name] })
 	return gorgonia.NewTensor(b.graph, value.Dtype(), value.Dims(),
-		gorgonia.WithShape(value.Shape()...), gorgonia.WithName(unique), gorgonia.WithValue(tensors.Alias(value)))
+		gorgonia.WithShape(value.Shape()...), gorgonia.WithName(name), gorgonia.WithValue(tensors.Alias(value)))
+}
+
+// unique numbers a name that is taken.
+func unique(name string, taken func(string) bool) string {
+	numbered := name
+	for i := 2; taken(numbered); i++ {
+		numbered = fmt.Sprintf("%s #%d", name, i)
+	}
+	return numbered
 }
 
 // usable reports whether an op can be built on these nodes, and records why not.
@@ -122,6 +136,10 @@ func (b *Builder) usable(op string, nodes ...*Node) bool {
 			b.Fail(fmt.Errorf("%s: %s is in no graph; add a constant with the graph's AddNode", op, n.Name()))
 		case n.Graph() != b.graph:
 			b.Fail(fmt.Errorf("%s: %s belongs to another graph", op, n.Name()))
+		case n.Type() == nil:
+			b.Fail(fmt.Errorf("%s: %s is a statement, which has no value", op, n.Name()))
+		case n.Dims() != len(n.Shape()):
+			b.Fail(fmt.Errorf("%s: %s has no shape; give it one with gorgonia.WithShape", op, n.Name()))
 		case n.Dtype() != tensor.Float32 && n.Dtype() != tensor.Float64:
 			b.Fail(fmt.Errorf("%s: %s is %v, not float32 or float64", op, n.Name(), n.Dtype()))
 		case n.Dtype() != nodes[0].Dtype():
@@ -138,17 +156,13 @@ func (b *Builder) add(o *op, shape tensor.Shape, operands ...*Node) *Node {
 	if !b.usable(o.name, operands...) {
 		return nil
 	}
-	if len(operands) > 0 {
-		o.dtype = operands[0].Dtype()
-	}
-	o.shape, o.operands = shape, operands
+	o.dtype, o.shape, o.operands = operands[0].Dtype(), shape, operands
 	return b.place(o)
 }
 
-func (b *Builder) place(o *op) *Node {
-	o.node = gorgonia.NewUniqueNode(gorgonia.In(b.graph), gorgonia.WithType(o.resultType()),
-		gorgonia.WithOp(o), gorgonia.WithChildren(slices.Clone(o.operands)), gorgonia.WithShape(o.shape...))
-	return o.node
+// after adds a scalar that is computed later than some nodes. It reads no values, so their types may differ.
+func (b *Builder) after(name string, dtype tensor.Dtype, nodes ...*Node) *Node {
+	return b.place(&op{name: name, dtype: dtype, operands: nodes})
 }
 
 func size(shape tensor.Shape) int { rows, cols := asMatrix(shape); return rows * cols }

@@ -38,7 +38,7 @@ func (b *Builder) window(x *Node, first, end int) *Node {
 	}
 	return b.add(&op{
 		name: fmt.Sprintf("columns %d:%d", first, end), routine: routine{window[float32](first), window[float64](first)},
-		differentiable: 1,
+		operation: Operation{Kind: "columns", First: first, End: end}, differentiable: 1,
 		derivative: func(b *Builder, _ gorgonia.Nodes, _, grad *Node) gorgonia.Nodes {
 			return gorgonia.Nodes{b.window(grad, -first, width-first)}
 		},
@@ -73,7 +73,8 @@ func (b *Builder) Join(parts ...*Node) *Node {
 		return parts[0]
 	}
 	return b.add(&op{
-		name: "join", routine: routine{join[float32], join[float64]}, differentiable: len(parts),
+		name: "join", operation: Operation{Kind: "join"},
+		routine: routine{join[float32], join[float64]}, differentiable: len(parts),
 		derivative: func(b *Builder, _ gorgonia.Nodes, _, grad *Node) (grads gorgonia.Nodes) {
 			for i := range len(edges) - 1 {
 				grads = append(grads, b.window(grad, edges[i], edges[i+1]))

@@ -14,19 +14,20 @@ import (
 
 // compiler copies the nodes that a program needs into a new graph, fusing as it goes.
 type compiler struct {
-	b       *Builder
-	program *Program
-	readers map[*Node]int // an output counts as two, so that it is never fused away
-	updated map[*Node]bool
-	copies  map[*Node]*Node
+	b        *Builder
+	program  *Program
+	readers  map[*Node]int // an output counts as two, so that it is never fused away
+	updated  map[*Node]bool
+	changing map[*Node]bool // the answers of unsettled
+	copies   map[*Node]*Node
 }
 
 func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 	g := gorgonia.NewGraph()
 	c := &compiler{
 		b:       NewBuilder(g, nil),
-		program: &Program{graph: g, outputs: map[*Node]*Node{}, state: map[string]*tensor.Dense{}},
-		readers: map[*Node]int{}, updated: map[*Node]bool{}, copies: map[*Node]*Node{},
+		program: &Program{graph: g, outputs: map[*Node]*Node{}, state: map[string]*tensor.Dense{}, stateNames: map[*Node]string{}},
+		readers: map[*Node]int{}, updated: map[*Node]bool{}, changing: map[*Node]bool{}, copies: map[*Node]*Node{},
 	}
 	roots := slices.Concat(outputs, outputs)
 	for _, u := range updates {
@@ -36,8 +37,8 @@ func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 		return nil, errors.New("compile: a node is missing or nil; check the builder's Err")
 	}
 	for _, n := range roots {
-		if !NewBuilder(roots[0].Graph(), nil).usable("compile", n) {
-			return nil, fmt.Errorf("compile: %s must be a float32 or float64 node in the same graph as the others", n.Name())
+		if check := (&Builder{graph: roots[0].Graph()}); !check.usable("compile", n) {
+			return nil, check.err
 		}
 		c.read(n)
 	}
@@ -46,6 +47,10 @@ func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 		switch {
 		case !u.target.IsVar() || !tensors.Plain(value):
 			return nil, fmt.Errorf("update: %s is not an input that holds a contiguous tensor", u.target.Name())
+		case u.solver == nil && !u.assigns:
+			return nil, fmt.Errorf("update: the solver of %s is nil", u.target.Name())
+		case u.target.Dtype() != u.source.Dtype():
+			return nil, fmt.Errorf("update: %s is %v, but its update is %v", u.target.Name(), u.target.Dtype(), u.source.Dtype())
 		case c.updated[u.target]:
 			return nil, fmt.Errorf("update: %s is updated twice", u.target.Name())
 		case !slices.Equal(u.target.Shape(), u.source.Shape()):
@@ -65,16 +70,15 @@ func (c *compiler) read(n *Node) {
 	}
 }
 
-// resolve looks through StopGradient, which has done its job once the gradients are nodes.
+// resolve looks through identities, which have done their job once the gradients are nodes.
 func resolve(n *Node) *Node {
-	if o, ok := n.Op().(*op); ok && o.name == stopGradient {
+	if o := opOf(n); o != nil && o.operation.Kind == identityKind {
 		return resolve(o.operands[0])
 	}
 	return n
 }
 
 // translate builds the program's graph. Every update waits for one barrier, and the barrier for all else.
-// It also reads the outputs, which keeps stock ops from overwriting them.
 func (c *compiler) translate(outputs gorgonia.Nodes, updates []Update) {
 	var before gorgonia.Nodes
 	for _, n := range outputs {
@@ -86,19 +90,13 @@ func (c *compiler) translate(outputs gorgonia.Nodes, updates []Update) {
 		heads[i], operands[i] = c.absorb(u)
 		before = append(before, operands[i]...)
 	}
-	barrier := c.barrier(before)
+	if len(updates) == 0 || c.b.err != nil {
+		return
+	}
+	barrier := c.b.after("barrier", before[0].Dtype(), before...)
 	for i, u := range updates {
 		c.update(u, heads[i], operands[i], barrier)
 	}
-}
-
-func (c *compiler) barrier(before gorgonia.Nodes) *Node {
-	if c.b.err != nil {
-		return nil
-	}
-	// It skips the builder's checks: it reads no values, so their types may differ.
-	o := &op{name: "barrier", dtype: before[0].Dtype(), shape: tensor.Shape{}, operands: slices.Clone(before).Set()}
-	return c.b.place(o)
 }
 
 // absorb returns what an update takes over from its source: the formula and its operands. It takes over
@@ -113,10 +111,11 @@ func (c *compiler) absorb(u Update) (*formula, gorgonia.Nodes) {
 // unsettled reports whether an update may change a node's value. A stock op may return a view of its operand.
 func (c *compiler) unsettled(n *Node) bool {
 	n = resolve(n)
-	if ours, _ := describe(n); ours != nil {
-		return false
+	if _, known := c.changing[n]; !known {
+		ours, _ := equivalent(n)
+		c.changing[n] = c.updated[n] || ours == nil && slices.ContainsFunc(operandsOf(n), c.unsettled)
 	}
-	return c.updated[n] || slices.ContainsFunc(operandsOf(n), c.unsettled)
+	return c.changing[n]
 }
 
 // settled returns the copy of a node, with a value that no update changes.
@@ -128,10 +127,11 @@ func (c *compiler) settled(n *Node) *Node {
 }
 
 func (c *compiler) update(u Update, head *formula, operands gorgonia.Nodes, barrier *Node) {
-	parameter, name := u.target.Value().(*tensor.Dense), u.target.Name()
-	c.program.state[name] = parameter
+	parameter := u.target.Value().(*tensor.Dense)
+	name := unique(u.target.Name(), func(name string) bool { return c.program.state[name] != nil })
+	c.program.state[name], c.program.stateNames[u.target] = parameter, name
 	rule, verb, memory := copyStage, "assign ", []*tensor.Dense(nil)
-	if u.solver != nil {
+	if !u.assigns {
 		verb, c.program.trained = "update ", append(c.program.trained, u.target)
 		rule, memory = u.solver.rule(parameter, u.rate)
 	}
@@ -140,7 +140,7 @@ func (c *compiler) update(u Update, head *formula, operands gorgonia.Nodes, barr
 		c.program.state[memoryName] = t
 		operands = append(operands, c.b.Parameter(memoryName, t))
 	}
-	rule.waits = len(memory) - rule.reads + 2
+	rule.waits = len(memory) - rule.reads + 2 // the barrier and the target
 	f := &formula{name: verb + name, stages: []stage{rule}, inPlace: true}
 	if head != nil {
 		f = head.then(f)
@@ -158,7 +158,7 @@ func (c *compiler) fusible(n *Node, shape tensor.Shape) (*formula, gorgonia.Node
 
 // fused returns the longest formula that ends in n, or nil if n has none.
 func (c *compiler) fused(n *Node) (*formula, gorgonia.Nodes) {
-	o, operands := describe(n)
+	o, operands := equivalent(n)
 	if o == nil || o.formula == nil {
 		return nil, nil
 	}
@@ -197,20 +197,22 @@ func (c *compiler) newCopy(n *Node) *Node {
 		return c.b.add(f.op(), n.Shape(), c.copyAll(operands)...)
 	}
 	operands := c.copyAll(operandsOf(n))
-	if o, ok := n.Op().(*op); ok {
-		return c.b.add(&op{name: o.name, routine: o.routine, dtype: o.dtype}, o.shape, operands...)
-	}
 	if c.b.err != nil {
 		return nil
 	}
-	options := []gorgonia.NodeConsOpt{gorgonia.In(c.b.graph), gorgonia.WithType(n.Type()), gorgonia.WithShape(n.Shape()...)}
-	if len(operands) == 0 {
-		options = append(options, gorgonia.WithName(n.Name()))
+	if o := opOf(n); o != nil {
+		return c.b.place(&op{name: o.name, routine: o.routine, dtype: o.dtype, shape: o.shape, operands: operands})
 	}
-	if !n.IsVar() {
-		return gorgonia.NewUniqueNode(append(options, gorgonia.WithOp(n.Op()), gorgonia.WithChildren(operands))...)
+	newNode := func(options ...gorgonia.NodeConsOpt) *Node {
+		return gorgonia.NewUniqueNode(append(options, gorgonia.In(c.b.graph), gorgonia.WithType(n.Type()), gorgonia.WithShape(n.Shape()...))...)
 	}
-	input := gorgonia.NewUniqueNode(options...)
+	switch {
+	case len(operands) > 0:
+		return newNode(gorgonia.WithOp(contained{n.Op()}), gorgonia.WithChildren(operands))
+	case !n.IsVar(): // a constant or a stock draw, which gorgonia knows by its name
+		return newNode(gorgonia.WithOp(n.Op()), gorgonia.WithName(n.Name()))
+	}
+	input := newNode(gorgonia.WithName(n.Name()))
 	c.program.inputs = append(c.program.inputs, binding{n, input})
 	return input
 }

@@ -101,20 +101,31 @@ func (b *Builder) ReLU(x *Node) *Node {
 	})
 }
 
-const stopGradient = "stop gradient"
-
 // StopGradient has the value of x, and passes no gradient back to it.
-func (b *Builder) StopGradient(x *Node) *Node { return b.unary(stopGradient, copyStage, x, nil) }
+func (b *Builder) StopGradient(x *Node) *Node { return b.identity("stop gradient", x, nil) }
+
+// identity adds a copy of x that matters only to gradients, and that Compile leaves out.
+func (b *Builder) identity(name string, x *Node, derivative unaryDerivative) *Node {
+	n := b.unary(name, copyStage, x, derivative)
+	if n != nil {
+		opOf(n).operation = Operation{Kind: identityKind}
+	}
+	return n
+}
+
+const identityKind = "identity"
 
 var copyStage = stage{function: kernel.Linear, arguments: fixed(1)}
 
-// unary adds a function of x. A nil derivative stops the gradient.
-func (b *Builder) unary(name string, s stage, x *Node, derivative func(b *Builder, x, result, grad *Node) *Node, waitFor ...*Node) *Node {
+// unaryDerivative gives the gradient of x from that of the result. A nil one stops the gradient.
+type unaryDerivative func(b *Builder, x, result, grad *Node) *Node
+
+func (b *Builder) unary(name string, s stage, x *Node, derivative unaryDerivative, waitFor ...*Node) *Node {
 	if !b.usable(name, x) {
 		return nil
 	}
 	s.waits = len(waitFor)
-	o := (&formula{name: name, stages: []stage{s}}).op()
+	o := s.op(name)
 	if derivative != nil {
 		o.differentiable = 1
 		o.derivative = func(b *Builder, operands gorgonia.Nodes, result, grad *Node) gorgonia.Nodes {
@@ -135,7 +146,7 @@ func (b *Builder) binary(name string, f kernel.Function, x, y *Node, derivative 
 	if !repeatsTo(x.Shape(), shape) {
 		return b.Fail(fmt.Errorf("%s: %s has shape %v, which does not fit %s with shape %v", name, x.Name(), x.Shape(), y.Name(), y.Shape()))
 	}
-	o := (&formula{name: name, stages: []stage{{function: f, reads: 1}}}).op()
+	o := stage{function: f, reads: 1}.op(name)
 	o.differentiable = 2
 	o.derivative = func(b *Builder, operands gorgonia.Nodes, result, grad *Node) gorgonia.Nodes {
 		dx, dy := derivative(b, operands[0], operands[1], result, grad)

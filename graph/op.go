@@ -2,8 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"hash"
-	"hash/fnv"
 
 	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
@@ -14,14 +12,16 @@ import (
 
 // op is the one gorgonia.Op of this package. Each node has its own, which owns the node's result.
 type op struct {
-	name    string // says all that tells it from another op on the same operands, since it is hashed
-	routine routine
-	formula *formula // what routine does, if the compiler can fuse it
+	name      string // says all that tells it from another op on the same operands, since it is hashed
+	salt      int
+	operation Operation // what Describe says of it
+	routine   routine
+	formula   *formula // what routine does, if the compiler can fuse it
 
 	// derivative gives the gradient of each operand in turn, for as many as are differentiable.
 	derivative     func(b *Builder, operands gorgonia.Nodes, result, grad *Node) gorgonia.Nodes
 	differentiable int
-	isGradient     bool
+	isGradient     bool // only differentiation has asked for its node
 
 	clock    *clock // set on the op that advances it
 	isDraw   bool
@@ -60,40 +60,6 @@ func (o *op) Do(values ...gorgonia.Value) (result gorgonia.Value, err error) {
 	return o.double.run(o, o.routine.double, values), nil
 }
 
-// unwanted reports whether this is a gradient that nobody asked for. gorgonia.Grad adds one for every
-// operand, data and frozen weights included, and each would cost a whole product.
-func (o *op) unwanted() bool {
-	return o.isGradient && len(o.node.DerivOf()) == 0 && o.node.Graph().To(o.node.ID()).Len() == 0
-}
-
-func (o *op) DiffWRT(operands int) []bool {
-	differentiable := make([]bool, operands)
-	for i := range o.differentiable {
-		differentiable[i] = true
-	}
-	return differentiable
-}
-
-func (o *op) SymDiff(operands gorgonia.Nodes, result, grad *Node) (gorgonia.Nodes, error) {
-	b := NewBuilder(result.Graph(), nil)
-	known := len(b.graph.AllNodes())
-	grads := make(gorgonia.Nodes, len(operands))
-	if o.differentiable > 0 {
-		copy(grads, o.derivative(b, operands, result, grad))
-	}
-	for _, n := range b.graph.AllNodes()[known:] {
-		if added, ok := n.Op().(*op); ok {
-			added.isGradient = true
-		}
-	}
-	return grads, b.err
-}
-
-// DoDiff is how a LispMachine asks for gradients. Without it they would be zero, in silence.
-func (o *op) DoDiff(gorgonia.ExecutionContext, gorgonia.Nodes, *Node) error {
-	return fmt.Errorf("%s has symbolic derivatives only: use gorgonia.Grad and a TapeMachine, not a LispMachine", o.name)
-}
-
 func (o *op) resultType() hm.Type {
 	if len(o.shape) == 0 {
 		return o.dtype
@@ -120,12 +86,13 @@ func (o *op) CallsExtern() bool    { return false }
 func (o *op) OverwritesInput() int { return -1 }
 func (o *op) String() string       { return o.name }
 
-func (o *op) WriteHash(h hash.Hash) { _, _ = h.Write([]byte("dbn " + o.name)) }
-
-func (o *op) Hashcode() uint32 {
-	h := fnv.New32a()
-	o.WriteHash(h)
-	return h.Sum32()
+// opOf returns a node's op if it is one of ours, and otherwise nil.
+func opOf(n *Node) *op {
+	if n == nil {
+		return nil
+	}
+	o, _ := n.Op().(*op)
+	return o
 }
 
 // operandsOf returns the children of any node, in order.

@@ -95,8 +95,11 @@ func (b *Builder) Product(terms ...Term) *Node {
 		shape, operands, names = next, append(operands, t.A, t.B), append(names, t.String())
 	}
 	terms = slices.Clone(terms)
+	for i := range terms {
+		terms[i].Scale = terms[i].scale()
+	}
 	o := (&formula{name: strings.Join(names, " + "), terms: terms}).op()
-	o.differentiable = len(operands)
+	o.operation, o.differentiable = Operation{Kind: "product", Terms: terms}, len(operands)
 	o.derivative = func(b *Builder, _ gorgonia.Nodes, _, grad *Node) (grads gorgonia.Nodes) {
 		for _, t := range terms {
 			ofA, ofB := t.derivatives(grad)

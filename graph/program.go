@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 
 	"gorgonia.org/gorgonia"
@@ -13,12 +14,13 @@ import (
 // Program is the part of a graph that some outputs and updates need, fused, on a tape machine.
 // It reads the graph's inputs afresh on each run. One goroutine may use it at a time.
 type Program struct {
-	graph   *gorgonia.ExprGraph
-	machine gorgonia.VM
-	inputs  []binding
-	outputs map[*Node]*Node
-	state   map[string]*tensor.Dense
-	trained gorgonia.Nodes
+	graph      *gorgonia.ExprGraph
+	machine    gorgonia.VM
+	inputs     []binding
+	outputs    map[*Node]*Node
+	state      map[string]*tensor.Dense
+	stateNames map[*Node]string // of the updated inputs
+	trained    gorgonia.Nodes
 }
 
 // binding ties an input of the caller's graph to its copy in the program's.
@@ -26,7 +28,8 @@ type binding struct{ theirs, ours *Node }
 
 // Compile makes a program that computes the outputs and then applies the updates. Stock ops may be among
 // the nodes. A product whose only reader is an elementwise op or an update is fused with it; to read
-// such a node, name it as an output. The results are the same either way.
+// such a node, name it as an output. The results are the same either way. gorgonia.Read has no effect
+// on a program.
 func Compile(outputs gorgonia.Nodes, updates ...Update) (*Program, error) {
 	if _, err := kernel.InstructionSet(); err != nil {
 		return nil, err
@@ -54,13 +57,24 @@ func (p *Program) Run() error {
 		case value == nil:
 			return fmt.Errorf("input %s has no value; bind one with gorgonia.Let", input.theirs.Name())
 		case value != input.ours.Value():
-			if err := gorgonia.Let(input.ours, value); err != nil {
+			if err := p.rebind(input, value); err != nil {
 				return fmt.Errorf("input %s: %w", input.theirs.Name(), err)
 			}
 		}
 	}
 	defer p.machine.Reset()
 	return p.machine.RunAll()
+}
+
+func (p *Program) rebind(input binding, value gorgonia.Value) error {
+	if name, updated := p.stateNames[input.theirs]; updated {
+		t, _ := value.(*tensor.Dense)
+		if !tensors.Plain(t) {
+			return errors.New("it is updated in place, so it must hold a contiguous tensor")
+		}
+		p.state[name] = t
+	}
+	return gorgonia.Let(input.ours, value)
 }
 
 // Value returns an output of the last run, or nil if the node is no output. The next run overwrites it.

@@ -43,20 +43,23 @@ func (s stream) named(name string) string { return fmt.Sprintf("%s #%d", name, s
 func (b *Builder) newStream(dtype tensor.Dtype) stream {
 	s := stream{number: 1}
 	for _, n := range b.graph.AllNodes() {
-		o, ok := n.Op().(*op)
-		if ok && o.isDraw {
+		switch o := opOf(n); {
+		case o == nil:
+		case o.isDraw:
 			s.number++
-		}
-		if ok && o.clock != nil && o.clock.random == b.random && o.dtype == dtype {
+		case o.clock != nil && o.clock.random == b.random:
 			s.clock, s.tick = o.clock, n
 		}
 	}
 	if s.clock == nil {
 		s.clock = &clock{random: b.random}
-		s.tick = b.add(&op{
+		s.tick = b.place(&op{
 			name: s.named("step"), dtype: dtype, clock: s.clock,
 			routine: routine{tick[float32](s.clock), tick[float64](s.clock)},
-		}, tensor.Shape{})
+		})
+	}
+	if s.tick.Dtype() != dtype { // an op's operands have one type, but a run is one step for both
+		s.tick = b.after("same step", dtype, s.tick)
 	}
 	return s
 }
@@ -68,7 +71,7 @@ func (b *Builder) draw(name string, x *Node, build func(stream) *Node) *Node {
 	}
 	n := build(b.newStream(x.Dtype()))
 	if n != nil {
-		n.Op().(*op).isDraw = true
+		opOf(n).isDraw = true
 	}
 	return n
 }
@@ -106,6 +109,8 @@ func categorical[T kernel.Float](s stream) compute[T] {
 // Dropout zeroes a share of the elements of x at random, and scales up the rest to keep the mean.
 func (b *Builder) Dropout(x *Node, share float64) *Node {
 	switch {
+	case !b.usable("dropout", x):
+		return nil
 	case !(share >= 0 && share < 1):
 		return b.Fail(fmt.Errorf("dropout is %v; it must be at least 0 and below 1", share))
 	case share == 0:

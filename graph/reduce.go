@@ -58,7 +58,7 @@ func (b *Builder) resize(name string, r routine, x *Node, shape tensor.Shape, ba
 		return x
 	}
 	return b.add(&op{
-		name: name, routine: r, differentiable: 1,
+		name: name, operation: Operation{Kind: name}, routine: r, differentiable: 1,
 		derivative: func(b *Builder, operands gorgonia.Nodes, _, grad *Node) gorgonia.Nodes {
 			return gorgonia.Nodes{back(b, grad, operands[0].Shape())}
 		},

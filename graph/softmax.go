@@ -1,6 +1,9 @@
 package graph
 
 import (
+	"fmt"
+	"slices"
+
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
@@ -13,7 +16,8 @@ func (b *Builder) Softmax(x *Node) *Node {
 		return nil
 	}
 	return b.add(&op{
-		name: "softmax", routine: routine{softmax[float32], softmax[float64]}, differentiable: 1,
+		name: "softmax", operation: Operation{Kind: "softmax"},
+		routine: routine{softmax[float32], softmax[float64]}, differentiable: 1,
 		derivative: func(b *Builder, _ gorgonia.Nodes, p, grad *Node) gorgonia.Nodes {
 			return gorgonia.Nodes{b.Mul(b.Sub(grad, b.RowSums(b.Mul(grad, p))), p)}
 		},
@@ -26,7 +30,8 @@ func (b *Builder) LogSumExp(x *Node) *Node {
 		return nil
 	}
 	return b.add(&op{
-		name: "log sum exp", routine: routine{logSumExp[float32], logSumExp[float64]}, differentiable: 1,
+		name: "log sum exp", operation: Operation{Kind: "logsumexp"},
+		routine: routine{logSumExp[float32], logSumExp[float64]}, differentiable: 1,
 		derivative: func(b *Builder, operands gorgonia.Nodes, _, grad *Node) gorgonia.Nodes {
 			return gorgonia.Nodes{b.Mul(b.Softmax(operands[0]), grad)}
 		},
@@ -36,6 +41,9 @@ func (b *Builder) LogSumExp(x *Node) *Node {
 // SoftmaxCrossEntropy is a one-column matrix with −Σ target·log softmax(logits) for each row.
 // A row of targets need not add up to one: scale it to weight that row.
 func (b *Builder) SoftmaxCrossEntropy(logits, targets *Node) *Node {
+	if b.usable("cross-entropy", logits, targets) && !slices.Equal(logits.Shape(), targets.Shape()) {
+		return b.Fail(fmt.Errorf("cross-entropy: the logits have shape %v but the targets %v; give a one-hot row for each example", logits.Shape(), targets.Shape()))
+	}
 	return b.RowSums(b.Mul(b.Sub(b.LogSumExp(logits), logits), targets))
 }
 

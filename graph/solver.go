@@ -31,7 +31,7 @@ type SGD struct {
 	memory memory
 }
 
-// Step updates each parameter from its gradient, and zeroes the gradient.
+// Step updates each parameter from its gradient, and zeroes a gradient that a machine adds up.
 func (s *SGD) Step(parameters []gorgonia.ValueGrad) error { return step(s, parameters) }
 
 func (s *SGD) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
@@ -50,7 +50,7 @@ type Adam struct {
 	memory memory
 }
 
-// Step updates each parameter from its gradient, and zeroes the gradient.
+// Step updates each parameter from its gradient, and zeroes a gradient that a machine adds up.
 func (a *Adam) Step(parameters []gorgonia.ValueGrad) error { return step(a, parameters) }
 
 func (a *Adam) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
@@ -88,41 +88,55 @@ func (m *memory) of(parameter *tensor.Dense, shapes ...tensor.Shape) []*tensor.D
 }
 
 func step(solver Solver, parameters []gorgonia.ValueGrad) error {
-	for i, p := range parameters {
-		gradient, err := p.Grad()
-		if err != nil || gradient == nil {
-			return fmt.Errorf("parameter %d has no gradient: call gorgonia.Grad, and run the machine, before the solver", i)
+	return guard("solver", func() error {
+		for i, p := range parameters {
+			if err := steppable(p); err != nil {
+				return fmt.Errorf("parameter %d: %w", i+1, err)
+			}
 		}
-		switch value := p.Value(); {
-		case value == nil || value.Dtype() != gradient.Dtype() || size(value.Shape()) != size(gradient.Shape()):
-			return fmt.Errorf("parameter %d and its gradient differ in type or shape", i)
-		case value.Dtype() == tensor.Float32:
-			err = stepOne[float32](solver, value, gradient)
-		case value.Dtype() == tensor.Float64:
-			err = stepOne[float64](solver, value, gradient)
-		default:
-			err = fmt.Errorf("want float32 or float64, got %v", value.Dtype())
+		for _, p := range parameters {
+			gradient, _ := p.Grad()
+			if gradient.Dtype() == tensor.Float32 {
+				stepOne[float32](solver, p.Value(), gradient)
+			} else {
+				stepOne[float64](solver, p.Value(), gradient)
+			}
+			if accumulates(p, gradient) {
+				gorgonia.ZeroValue(gradient)
+			}
 		}
-		if err != nil {
-			return fmt.Errorf("parameter %d: %w", i, err)
-		}
-	}
-	// A machine with BindDualValues adds gradients up from run to run. Without it, two parameters can
-	// share one gradient, so none is zeroed until all have been used.
-	for _, p := range parameters {
-		gradient, _ := p.Grad()
-		gorgonia.ZeroValue(gradient)
+		return nil
+	})
+}
+
+func steppable(p gorgonia.ValueGrad) error {
+	gradient, err := p.Grad()
+	value := p.Value()
+	t, isTensor := value.(*tensor.Dense)
+	switch {
+	case err != nil || gradient == nil:
+		return errors.New("it has no gradient: call gorgonia.Grad, and run the machine, before the solver")
+	case value == nil || value.Dtype() != gradient.Dtype() || size(value.Shape()) != size(gradient.Shape()):
+		return errors.New("it and its gradient differ in type or shape")
+	case value.Dtype() != tensor.Float32 && value.Dtype() != tensor.Float64:
+		return fmt.Errorf("want float32 or float64, got %v", value.Dtype())
+	case isTensor && !tensors.Plain(t):
+		return errors.New("it is a view with gaps; materialise it")
 	}
 	return nil
 }
 
-func stepOne[T kernel.Float](solver Solver, value, gradient gorgonia.Value) error {
+// accumulates reports whether a gradient adds up from run to run, as under BindDualValues. If it is a node's
+// own value instead, it may be shared with another parameter, or be gorgonia's global constant 1.
+func accumulates(p gorgonia.ValueGrad, gradient gorgonia.Value) bool {
+	n, isNode := p.(*Node)
+	return !isNode || n.Deriv() == nil || n.Deriv().Value() != gradient
+}
+
+func stepOne[T kernel.Float](solver Solver, value, gradient gorgonia.Value) {
 	parameter, isTensor := value.(*tensor.Dense)
 	if !isTensor {
 		parameter = tensor.New(tensor.WithShape(1), tensor.WithBacking(elements[T](value)))
-	}
-	if !tensors.Plain(parameter) {
-		return errors.New("it is a view with gaps; materialise it")
 	}
 	rule, state := solver.rule(parameter, 1)
 	rows, cols := asMatrix(parameter.Shape())
@@ -132,5 +146,4 @@ func stepOne[T kernel.Float](solver Solver, value, gradient gorgonia.Value) erro
 		operands = append(operands, view(t))
 	}
 	kernel.Apply(view(parameter), view(gradient), []kernel.Stage[T]{bind(rule, operands, rows)})
-	return nil
 }

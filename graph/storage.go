@@ -66,16 +66,20 @@ func elements[T kernel.Float](value gorgonia.Value) []T {
 		if v.Dtype().Size() != unsafe.Sizeof(T(0)) {
 			break
 		}
-		stored := unsafe.Slice((*T)(unsafe.Pointer(tensors.Address(v))), len(v.Raw)/int(v.Dtype().Size()))
 		if tensors.Plain(v) {
-			return stored
+			return stored[T](v)
 		}
-		return gather(stored, v.Shape(), v.Strides())
+		return gather(stored[T](v), v.Shape(), v.Strides())
 	}
 	if scalar, ok := data.([]T); ok {
 		return scalar
 	}
 	panic(fmt.Sprintf("want %T values, got a %T of %v", T(0), value, value.Dtype()))
+}
+
+// stored returns all the memory of a tensor of T, gaps included.
+func stored[T kernel.Float](t *tensor.Dense) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(tensors.Address(t))), len(t.Raw)/int(unsafe.Sizeof(T(0))))
 }
 
 func gather[T kernel.Float](stored []T, shape tensor.Shape, strides []int) []T {

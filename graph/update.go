@@ -1,26 +1,25 @@
 package graph
 
-import "gorgonia.org/gorgonia"
-
 // Update changes an input node in place at the end of each run of a Program, after all that reads it.
 type Update struct {
 	target, source *Node
 	solver         Solver
 	rate           float64
+	assigns        bool
 }
 
 // Descend has a solver move a parameter against its gradient.
 func Descend(solver Solver, parameter, gradient *Node) Update {
-	return Update{parameter, gradient, solver, 1}
+	return Update{target: parameter, source: gradient, solver: solver, rate: 1}
 }
 
 // Ascend has a solver move a parameter along a statistic, as contrastive divergence does.
 func Ascend(solver Solver, parameter, statistic *Node) Update {
-	return Update{parameter, statistic, solver, -1}
+	return Descend(solver, parameter, statistic).Times(-1)
 }
 
 // Assign copies a value into an input, for the next run to start from.
-func Assign(input, value *Node) Update { return Update{target: input, source: value} }
+func Assign(input, value *Node) Update { return Update{target: input, source: value, assigns: true} }
 
 // Times returns the update with its solver's rate multiplied by a factor.
 func (u Update) Times(factor float64) Update {
@@ -35,17 +34,4 @@ func (b *Builder) Minimize(solver Solver, cost *Node, parameters ...*Node) []Upd
 		updates = append(updates, Descend(solver, parameters[i], gradient))
 	}
 	return updates
-}
-
-// Grad is gorgonia.Grad, with errors and panics kept by the builder. Call it once for a cost and all that
-// shares nodes with it: gorgonia answers a second call with the gradients of the first.
-func (b *Builder) Grad(cost *Node, inputs ...*Node) (gradients gorgonia.Nodes) {
-	if !b.usable("grad", append(gorgonia.Nodes{cost}, inputs...)...) {
-		return nil
-	}
-	b.Fail(guard("grad", func() (err error) {
-		gradients, err = gorgonia.Grad(cost, inputs...)
-		return err
-	}))
-	return gradients
 }

@@ -9,7 +9,6 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/internal/kernel"
-	"github.com/dbn/dbn/internal/tensors"
 )
 
 // compiler copies the nodes that a program needs into a new graph, fusing as it goes.
@@ -45,7 +44,7 @@ func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 	for _, u := range updates {
 		value, _ := u.target.Value().(*tensor.Dense)
 		switch {
-		case !u.target.IsVar() || !tensors.Plain(value):
+		case !u.target.IsVar() || !contiguous(value):
 			return nil, fmt.Errorf("update: %s is not an input that holds a contiguous tensor", u.target.Name())
 		case u.solver == nil && !u.assigns:
 			return nil, fmt.Errorf("update: the solver of %s is nil", u.target.Name())

@@ -61,10 +61,12 @@ func (b *Builder) Shift(x *Node, offset float64) *Node { return b.linear(x, 1, o
 
 func (b *Builder) linear(x *Node, factor, offset float64) *Node {
 	s := stage{function: kernel.Linear, arguments: fixed(factor, offset)}
-	return b.unary(fmt.Sprintf("%g·x%+g", factor, offset), s, x, func(b *Builder, _, _, grad *Node) *Node {
+	return b.unary(linearName(factor, offset), s, x, func(b *Builder, _, _, grad *Node) *Node {
 		return b.Scale(grad, factor)
 	})
 }
+
+func linearName(factor, offset float64) string { return fmt.Sprintf("%g·x%+g", factor, offset) }
 
 // Exp is eˣ.
 func (b *Builder) Exp(x *Node) *Node {

@@ -6,7 +6,17 @@ import (
 	"slices"
 
 	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 )
+
+// gorgonia.Grad starts from a global node, whose hash it caches on first use. Using it here keeps
+// goroutines that differentiate graphs of their own from racing to do so.
+func init() {
+	for _, dtype := range []tensor.Dtype{tensor.Float32, tensor.Float64} {
+		x := gorgonia.NewScalar(gorgonia.NewGraph(), dtype)
+		_, _ = gorgonia.Grad(x, x)
+	}
+}
 
 // Grad is gorgonia.Grad, with errors and panics kept by the builder. Call it once, on the sum of all costs
 // that share nodes. gorgonia would answer a second call with the gradients of the first, so that is an error.

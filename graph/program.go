@@ -69,7 +69,7 @@ func (p *Program) Run() error {
 func (p *Program) rebind(input binding, value gorgonia.Value) error {
 	if name, updated := p.stateNames[input.theirs]; updated {
 		t, _ := value.(*tensor.Dense)
-		if !tensors.Plain(t) {
+		if !contiguous(t) {
 			return errors.New("it is updated in place, so it must hold a contiguous tensor")
 		}
 		p.state[name] = t

@@ -1,8 +1,10 @@
 package layers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gorgonia.org/gorgonia"
 
@@ -18,7 +20,9 @@ type Encoder struct {
 }
 
 // In adds the net to a graph. The weights are shared: a solver on that graph trains the net.
-func (n Net) In(g *gorgonia.ExprGraph) *Encoder { return &Encoder{graph: g, net: n, err: n.Validate()} }
+func (n Net) In(g *gorgonia.ExprGraph) *Encoder {
+	return &Encoder{graph: g, net: n, err: cmp.Or(graph.NewBuilder(g, nil).Err(), n.Validate())}
+}
 
 // Forward returns the top layer's means for x, a matrix with a row for each example.
 // It may be called on several nodes, which then share the weights.
@@ -26,14 +30,18 @@ func (e *Encoder) Forward(x *Node) (*Node, error) {
 	switch {
 	case e.err != nil:
 		return nil, e.err
-	case x == nil:
-		return nil, errors.New("the input is nil")
+	case x == nil || x.Type() == nil:
+		return nil, errors.New("the input is nil, or a node with no value")
+	case len(x.Shape()) != 2 || x.Shape()[1] != e.width():
+		return nil, fmt.Errorf("%s has shape %v, but the first layer takes a matrix with rows of %d values", x.Name(), x.Shape(), e.width())
 	case x.Dtype() != e.net.Dtype():
 		return nil, fmt.Errorf("%s is %v but the weights are %v; convert them with As", x.Name(), x.Dtype(), e.net.Dtype())
 	}
 	b := graph.NewBuilder(e.graph, nil)
 	return e.net.Forward(b, x), b.Err()
 }
+
+func (e *Encoder) width() int { return e.net[0].From.Width() - e.net[0].unused }
 
 // Frozen returns the encoder with its lowest layers left out of Learnables. Gradients still pass through them.
 func (e *Encoder) Frozen(layers int) *Encoder {
@@ -49,8 +57,11 @@ func (e *Encoder) Learnables() (learnables gorgonia.Nodes) {
 	}
 	b := graph.NewBuilder(e.graph, nil)
 	for _, d := range e.net[e.frozen:] {
-		if weights, bias := d.Nodes(b); b.Err() == nil {
-			learnables = append(learnables, weights, bias)
+		weights, bias := d.Nodes(b)
+		for _, n := range []*Node{weights, bias} {
+			if n != nil && !slices.Contains(learnables, n) { // layers may be tied
+				learnables = append(learnables, n)
+			}
 		}
 	}
 	return learnables

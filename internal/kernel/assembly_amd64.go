@@ -25,6 +25,7 @@ type assembly struct {
 	compress    func(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride, rows, cols int)
 	transpose   func(dst *float32, dstStride int, src *float32, srcStride, cols int)
 	widen       func(dst *float32, src *byte, count int, divisor float32)
+	peak        func(rounds int) (multiplyAdds int)
 	elementwise [functionCount]elementwiseKernel
 }
 
@@ -42,7 +43,7 @@ func (k *assembly) named(name string) *instructionSet[float32] {
 	return &instructionSet[float32]{
 		name: name, lanes: k.lanes, denseWidth: len(k.dense) * k.lanes, panelWidth: len(k.sparse) * k.lanes,
 		dense: k.multiplyDense, sparse: k.multiplySparse, compress: k.compressRows,
-		transpose: k.transposeBands, elementwise: k.apply, widen: k.widenBytes,
+		transpose: k.transposeBands, elementwise: k.apply, widen: k.widenBytes, peak: k.peak,
 	}
 }
 

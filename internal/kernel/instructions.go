@@ -21,6 +21,7 @@ type instructionSet[T Float] struct {
 	transpose   func(dst, src Matrix[T])
 	elementwise func(Function, operands[T])
 	widen       func(dst []T, src []byte, divisor T)
+	peak        func(rounds int) (multiplyAdds int) // nil in plain Go
 
 	workspaces sync.Pool
 }

@@ -46,6 +46,9 @@ func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, col
 func widenAVX2(dst *float32, src *byte, count int, divisor float32)
 
 //go:noescape
+func peakAVX2(rounds int) (multiplyAdds int)
+
+//go:noescape
 func linearAVX2(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)
 
 //go:noescape
@@ -143,6 +146,9 @@ func transposeAVX512(dst *float32, dstStride int, src *float32, srcStride int, c
 
 //go:noescape
 func widenAVX512(dst *float32, src *byte, count int, divisor float32)
+
+//go:noescape
+func peakAVX512(rounds int) (multiplyAdds int)
 
 //go:noescape
 func linearAVX512(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)

@@ -1450,6 +1450,56 @@ loop44:
 	VZEROUPPER
 	RET
 
+// func peakAVX2(rounds int) (multiplyAdds int)
+// Requires: AVX, FMA3
+TEXT ·peakAVX2(SB), NOSPLIT, $8-16
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	VBROADCASTSS word3f800000<>+0(SB), Y0
+	VBROADCASTSS word3f800000<>+0(SB), Y1
+	VBROADCASTSS word3f800000<>+0(SB), Y2
+	VBROADCASTSS word3f800000<>+0(SB), Y3
+	VBROADCASTSS word3f800000<>+0(SB), Y4
+	VBROADCASTSS word3f800000<>+0(SB), Y5
+	VBROADCASTSS word3f800000<>+0(SB), Y6
+	VBROADCASTSS word3f800000<>+0(SB), Y7
+	VBROADCASTSS word3f800000<>+0(SB), Y8
+	VBROADCASTSS word3f800000<>+0(SB), Y9
+	VBROADCASTSS word3f800000<>+0(SB), Y10
+	VBROADCASTSS word3f800000<>+0(SB), Y11
+	VBROADCASTSS word3a83126f<>+0(SB), Y12
+	MOVQ         rounds+0(FP), AX
+	IMUL3Q       $0x00000060, AX, CX
+	MOVQ         CX, multiplyAdds+8(FP)
+
+loop45:
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS Y12, Y12, Y2
+	VFMADD231PS Y12, Y12, Y3
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS Y12, Y12, Y5
+	VFMADD231PS Y12, Y12, Y6
+	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS Y12, Y12, Y8
+	VFMADD231PS Y12, Y12, Y9
+	VFMADD231PS Y12, Y12, Y10
+	VFMADD231PS Y12, Y12, Y11
+	SUBQ        $0x01, AX
+	JG          loop45
+	VLDMXCSR    (SP)
+	VZEROUPPER
+	RET
+
+DATA word3f800000<>+0(SB)/4, $0x3f800000
+GLOBL word3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA word3a83126f<>+0(SB)/4, $0x3a83126f
+GLOBL word3a83126f<>(SB), RODATA|NOPTR, $4
+
 // func linearAVX2(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·linearAVX2(SB), NOSPLIT, $8-128
@@ -1470,14 +1520,14 @@ TEXT ·linearAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop45:
+loop46:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test47
+	JMP  test48
 
-vector46:
+vector47:
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -1485,22 +1535,22 @@ vector46:
 	VMOVUPS      Y3, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test47:
+test48:
 	CMPQ         SI, DI
-	JL           vector46
+	JL           vector47
 	TESTQ        $0x00000007, DX
-	JZ           done48
+	JZ           done49
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(SI*1)
 
-done48:
+done49:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop45
+	JG       loop46
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1526,36 +1576,36 @@ TEXT ·addAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop49:
+loop50:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test51
+	JMP  test52
 
-vector50:
+vector51:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test51:
+test52:
 	CMPQ       DI, R8
-	JL         vector50
+	JL         vector51
 	TESTQ      $0x00000007, BX
-	JZ         done52
+	JZ         done53
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done52:
+done53:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop49
+	JG       loop50
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1581,36 +1631,36 @@ TEXT ·subAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop53:
+loop54:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test55
+	JMP  test56
 
-vector54:
+vector55:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VSUBPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test55:
+test56:
 	CMPQ       DI, R8
-	JL         vector54
+	JL         vector55
 	TESTQ      $0x00000007, BX
-	JZ         done56
+	JZ         done57
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done56:
+done57:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop53
+	JG       loop54
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1636,36 +1686,36 @@ TEXT ·mulAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop57:
+loop58:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test59
+	JMP  test60
 
-vector58:
+vector59:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test59:
+test60:
 	CMPQ       DI, R8
-	JL         vector58
+	JL         vector59
 	TESTQ      $0x00000007, BX
-	JZ         done60
+	JZ         done61
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done60:
+done61:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop57
+	JG       loop58
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1691,36 +1741,36 @@ TEXT ·divAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop61:
+loop62:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test63
+	JMP  test64
 
-vector62:
+vector63:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VDIVPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test63:
+test64:
 	CMPQ       DI, R8
-	JL         vector62
+	JL         vector63
 	TESTQ      $0x00000007, BX
-	JZ         done64
+	JZ         done65
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done64:
+done65:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop61
+	JG       loop62
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1745,14 +1795,14 @@ TEXT ·expAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop65:
+loop66:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test67
+	JMP  test68
 
-vector66:
+vector67:
 	VMOVUPS      (CX)(SI*1), Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -1785,11 +1835,11 @@ vector66:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test67:
+test68:
 	CMPQ         SI, DI
-	JL           vector66
+	JL           vector67
 	TESTQ        $0x00000007, DX
-	JZ           done68
+	JZ           done69
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -1821,11 +1871,11 @@ test67:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done68:
+done69:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop65
+	JG       loop66
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1863,9 +1913,6 @@ GLOBL word3e2aaaab<>(SB), RODATA|NOPTR, $4
 DATA word3f000000<>+0(SB)/4, $0x3f000000
 GLOBL word3f000000<>(SB), RODATA|NOPTR, $4
 
-DATA word3f800000<>+0(SB)/4, $0x3f800000
-GLOBL word3f800000<>(SB), RODATA|NOPTR, $4
-
 // func sqrtAVX2(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)
 // Requires: AVX, AVX2
 TEXT ·sqrtAVX2(SB), NOSPLIT, $8-128
@@ -1886,33 +1933,33 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop69:
+loop70:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test71
+	JMP  test72
 
-vector70:
+vector71:
 	VMOVUPS (CX)(SI*1), Y1
 	VSQRTPS Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test71:
+test72:
 	CMPQ       SI, DI
-	JL         vector70
+	JL         vector71
 	TESTQ      $0x00000007, DX
-	JZ         done72
+	JZ         done73
 	VMASKMOVPS (CX)(SI*1), Y0, Y1
 	VSQRTPS    Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done72:
+done73:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop69
+	JG       loop70
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1937,35 +1984,35 @@ TEXT ·reLUAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop73:
+loop74:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test75
+	JMP  test76
 
-vector74:
+vector75:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (CX)(SI*1), Y2
 	VMAXPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test75:
+test76:
 	CMPQ       SI, DI
-	JL         vector74
+	JL         vector75
 	TESTQ      $0x00000007, DX
-	JZ         done76
+	JZ         done77
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (CX)(SI*1), Y0, Y2
 	VMAXPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done76:
+done77:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop73
+	JG       loop74
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1991,14 +2038,14 @@ TEXT ·gateAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop77:
+loop78:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test79
+	JMP  test80
 
-vector78:
+vector79:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMOVUPS (CX)(DI*1), Y3
@@ -2007,11 +2054,11 @@ vector78:
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test79:
+test80:
 	CMPQ       DI, R8
-	JL         vector78
+	JL         vector79
 	TESTQ      $0x00000007, BX
-	JZ         done80
+	JZ         done81
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMASKMOVPS (CX)(DI*1), Y0, Y3
@@ -2019,12 +2066,12 @@ test79:
 	VANDPS     Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done80:
+done81:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop77
+	JG       loop78
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2049,14 +2096,14 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop81:
+loop82:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test83
+	JMP  test84
 
-vector82:
+vector83:
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2094,11 +2141,11 @@ vector82:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test83:
+test84:
 	CMPQ         SI, DI
-	JL           vector82
+	JL           vector83
 	TESTQ        $0x00000007, DX
-	JZ           done84
+	JZ           done85
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2135,11 +2182,11 @@ test83:
 	VDIVPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done84:
+done85:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop81
+	JG       loop82
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2168,14 +2215,14 @@ TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop85:
+loop86:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test87
+	JMP  test88
 
-vector86:
+vector87:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      (CX)(DI*1), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2185,11 +2232,11 @@ vector86:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test87:
+test88:
 	CMPQ         DI, R8
-	JL           vector86
+	JL           vector87
 	TESTQ        $0x00000007, BX
-	JZ           done88
+	JZ           done89
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	VMASKMOVPS   (CX)(DI*1), Y0, Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2198,12 +2245,12 @@ test87:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done88:
+done89:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop85
+	JG       loop86
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2228,14 +2275,14 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop89:
+loop90:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test91
+	JMP  test92
 
-vector90:
+vector91:
 	VMOVUPS      (CX)(SI*1), Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2291,11 +2338,11 @@ vector90:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test91:
+test92:
 	CMPQ         SI, DI
-	JL           vector90
+	JL           vector91
 	TESTQ        $0x00000007, DX
-	JZ           done92
+	JZ           done93
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2350,11 +2397,11 @@ test91:
 	VADDPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done92:
+done93:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop89
+	JG       loop90
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2399,7 +2446,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop93:
+loop94:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2409,9 +2456,9 @@ loop93:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test95
+	JMP          test96
 
-vector94:
+vector95:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2437,11 +2484,11 @@ vector94:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test95:
+test96:
 	CMPQ         SI, DI
-	JL           vector94
+	JL           vector95
 	TESTQ        $0x00000007, CX
-	JZ           done96
+	JZ           done97
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2466,10 +2513,10 @@ test95:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done96:
+done97:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop93
+	JG       loop94
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2505,7 +2552,7 @@ TEXT ·normalAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop97:
+loop98:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2515,9 +2562,9 @@ loop97:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test99
+	JMP          test100
 
-vector98:
+vector99:
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2614,11 +2661,11 @@ vector98:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test99:
+test100:
 	CMPQ         SI, DI
-	JL           vector98
+	JL           vector99
 	TESTQ        $0x00000007, CX
-	JZ           done100
+	JZ           done101
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2714,10 +2761,10 @@ test99:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done100:
+done101:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop97
+	JG       loop98
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2766,7 +2813,7 @@ TEXT ·bernoulliAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop101:
+loop102:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2776,9 +2823,9 @@ loop101:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test103
+	JMP          test104
 
-vector102:
+vector103:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2808,11 +2855,11 @@ vector102:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test103:
+test104:
 	CMPQ         DI, R8
-	JL           vector102
+	JL           vector103
 	TESTQ        $0x00000007, DX
-	JZ           done104
+	JZ           done105
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2841,11 +2888,11 @@ test103:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done104:
+done105:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop101
+	JG       loop102
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2870,7 +2917,7 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop105:
+loop106:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2880,9 +2927,9 @@ loop105:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test107
+	JMP          test108
 
-vector106:
+vector107:
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2914,11 +2961,11 @@ vector106:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test107:
+test108:
 	CMPQ         DI, R8
-	JL           vector106
+	JL           vector107
 	TESTQ        $0x00000007, DX
-	JZ           done108
+	JZ           done109
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2949,11 +2996,11 @@ test107:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done108:
+done109:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop105
+	JG       loop106
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2979,14 +3026,14 @@ TEXT ·momentumAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop109:
+loop110:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test111
+	JMP  test112
 
-vector110:
+vector111:
 	VMOVUPS      (AX)(DI*1), Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3001,11 +3048,11 @@ vector110:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test111:
+test112:
 	CMPQ         DI, R8
-	JL           vector110
+	JL           vector111
 	TESTQ        $0x00000007, BX
-	JZ           done112
+	JZ           done113
 	VMASKMOVPS   (AX)(DI*1), Y0, Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3019,12 +3066,12 @@ test111:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done112:
+done113:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop109
+	JG       loop110
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3051,14 +3098,14 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), DI
 
-loop113:
+loop114:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-8, R9
 	SHLQ $0x02, R9
-	JMP  test115
+	JMP  test116
 
-vector114:
+vector115:
 	VMOVUPS      (CX)(R8*1), Y1
 	VMOVUPS      (DX)(R8*1), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -3083,11 +3130,11 @@ vector114:
 	VMOVUPS      Y3, (AX)(R8*1)
 	ADDQ         $0x20, R8
 
-test115:
+test116:
 	CMPQ         R8, R9
-	JL           vector114
+	JL           vector115
 	TESTQ        $0x00000007, SI
-	JZ           done116
+	JZ           done117
 	VMASKMOVPS   (CX)(R8*1), Y0, Y1
 	VMASKMOVPS   (DX)(R8*1), Y0, Y2
 	VMASKMOVPS   (BX)(R8*1), Y0, Y3
@@ -3111,13 +3158,13 @@ test115:
 	VFMADD231PS  Y2, Y1, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R8*1)
 
-done116:
+done117:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop113
+	JG       loop114
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3132,7 +3179,7 @@ TEXT ·dense1AVX512(SB), NOSPLIT, $8-65
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), AX
 
-loop117:
+loop118:
 	MOVQ    a+16(FP), CX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (CX)(DX*4), CX
@@ -3163,7 +3210,7 @@ loop117:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    accumulate+64(FP), $0x00
-	JE      started118
+	JE      started119
 	MOVQ    c+0(FP), R9
 	VMOVUPS (R9), Z0
 	ADDQ    cStride+8(FP), R9
@@ -3178,12 +3225,12 @@ loop117:
 	VMOVUPS (R9), Z5
 	ADDQ    cStride+8(FP), R9
 
-started118:
+started119:
 	MOVQ b+32(FP), R9
 	MOVQ depth+56(FP), R10
 	NEGQ R10
 
-depth119:
+depth120:
 	VMOVUPS      (R9), Z6
 	VBROADCASTSS (CX)(R10*4), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -3199,7 +3246,7 @@ depth119:
 	VFMADD231PS  Z6, Z7, Z5
 	ADDQ         AX, R9
 	INCQ         R10
-	JNZ          depth119
+	JNZ          depth120
 	MOVQ         c+0(FP), CX
 	VMOVUPS      Z0, (CX)
 	ADDQ         cStride+8(FP), CX
@@ -3218,7 +3265,7 @@ depth119:
 	IMUL3Q       $0x06, CX, CX
 	ADDQ         CX, a+16(FP)
 	SUBQ         $0x06, rows+48(FP)
-	JG           loop117
+	JG           loop118
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3233,7 +3280,7 @@ TEXT ·dense2AVX512(SB), NOSPLIT, $8-65
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), AX
 
-loop120:
+loop121:
 	MOVQ    a+16(FP), CX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (CX)(DX*4), CX
@@ -3270,7 +3317,7 @@ loop120:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    accumulate+64(FP), $0x00
-	JE      started121
+	JE      started122
 	MOVQ    c+0(FP), R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3291,12 +3338,12 @@ loop120:
 	VMOVUPS 64(R9), Z11
 	ADDQ    cStride+8(FP), R9
 
-started121:
+started122:
 	MOVQ b+32(FP), R9
 	MOVQ depth+56(FP), R10
 	NEGQ R10
 
-depth122:
+depth123:
 	VMOVUPS      (R9), Z12
 	VMOVUPS      64(R9), Z13
 	VBROADCASTSS (CX)(R10*4), Z14
@@ -3319,7 +3366,7 @@ depth122:
 	VFMADD231PS  Z13, Z14, Z11
 	ADDQ         AX, R9
 	INCQ         R10
-	JNZ          depth122
+	JNZ          depth123
 	MOVQ         c+0(FP), CX
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
@@ -3344,7 +3391,7 @@ depth122:
 	IMUL3Q       $0x06, CX, CX
 	ADDQ         CX, a+16(FP)
 	SUBQ         $0x06, rows+48(FP)
-	JG           loop120
+	JG           loop121
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3359,7 +3406,7 @@ TEXT ·dense3AVX512(SB), NOSPLIT, $8-65
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), AX
 
-loop123:
+loop124:
 	MOVQ    a+16(FP), CX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (CX)(DX*4), CX
@@ -3402,7 +3449,7 @@ loop123:
 	VXORPS  Z16, Z16, Z16
 	VXORPS  Z17, Z17, Z17
 	CMPB    accumulate+64(FP), $0x00
-	JE      started124
+	JE      started125
 	MOVQ    c+0(FP), R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3429,12 +3476,12 @@ loop123:
 	VMOVUPS 128(R9), Z17
 	ADDQ    cStride+8(FP), R9
 
-started124:
+started125:
 	MOVQ b+32(FP), R9
 	MOVQ depth+56(FP), R10
 	NEGQ R10
 
-depth125:
+depth126:
 	VMOVUPS      (R9), Z18
 	VMOVUPS      64(R9), Z19
 	VMOVUPS      128(R9), Z20
@@ -3464,7 +3511,7 @@ depth125:
 	VFMADD231PS  Z20, Z21, Z17
 	ADDQ         AX, R9
 	INCQ         R10
-	JNZ          depth125
+	JNZ          depth126
 	MOVQ         c+0(FP), CX
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
@@ -3495,7 +3542,7 @@ depth125:
 	IMUL3Q       $0x06, CX, CX
 	ADDQ         CX, a+16(FP)
 	SUBQ         $0x06, rows+48(FP)
-	JG           loop123
+	JG           loop124
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3510,7 +3557,7 @@ TEXT ·dense4AVX512(SB), NOSPLIT, $8-65
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), AX
 
-loop126:
+loop127:
 	MOVQ    a+16(FP), CX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (CX)(DX*4), CX
@@ -3559,7 +3606,7 @@ loop126:
 	VXORPS  Z22, Z22, Z22
 	VXORPS  Z23, Z23, Z23
 	CMPB    accumulate+64(FP), $0x00
-	JE      started127
+	JE      started128
 	MOVQ    c+0(FP), R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -3592,12 +3639,12 @@ loop126:
 	VMOVUPS 192(R9), Z23
 	ADDQ    cStride+8(FP), R9
 
-started127:
+started128:
 	MOVQ b+32(FP), R9
 	MOVQ depth+56(FP), R10
 	NEGQ R10
 
-depth128:
+depth129:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -3634,7 +3681,7 @@ depth128:
 	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         AX, R9
 	INCQ         R10
-	JNZ          depth128
+	JNZ          depth129
 	MOVQ         c+0(FP), CX
 	VMOVUPS      Z0, (CX)
 	VMOVUPS      Z1, 64(CX)
@@ -3671,7 +3718,7 @@ depth128:
 	IMUL3Q       $0x06, CX, CX
 	ADDQ         CX, a+16(FP)
 	SUBQ         $0x06, rows+48(FP)
-	JG           loop126
+	JG           loop127
 	VLDMXCSR     (SP)
 	VZEROUPPER
 	RET
@@ -3691,20 +3738,20 @@ TEXT ·sparse1AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop129:
+loop130:
 	VXORPS  Z0, Z0, Z0
 	CMPB    accumulate+72(FP), $0x00
-	JE      started130
+	JE      started131
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	ADDQ    cStride+8(FP), R8
 
-started130:
+started131:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test132
+	JMP     test133
 
-entry131:
+entry132:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -3712,9 +3759,9 @@ entry131:
 	VFMADD231PS  (R10), Z1, Z0
 	INCQ         R8
 
-test132:
+test133:
 	CMPQ     R8, R9
-	JL       entry131
+	JL       entry132
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	ADDQ     cStride+8(FP), R8
@@ -3723,7 +3770,7 @@ test132:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop129
+	JG       loop130
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3743,22 +3790,22 @@ TEXT ·sparse2AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop133:
+loop134:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    accumulate+72(FP), $0x00
-	JE      started134
+	JE      started135
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	ADDQ    cStride+8(FP), R8
 
-started134:
+started135:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test136
+	JMP     test137
 
-entry135:
+entry136:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -3767,9 +3814,9 @@ entry135:
 	VFMADD231PS  64(R10), Z2, Z1
 	INCQ         R8
 
-test136:
+test137:
 	CMPQ     R8, R9
-	JL       entry135
+	JL       entry136
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -3779,7 +3826,7 @@ test136:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop133
+	JG       loop134
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3799,24 +3846,24 @@ TEXT ·sparse3AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop137:
+loop138:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	CMPB    accumulate+72(FP), $0x00
-	JE      started138
+	JE      started139
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
 	VMOVUPS 128(R8), Z2
 	ADDQ    cStride+8(FP), R8
 
-started138:
+started139:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test140
+	JMP     test141
 
-entry139:
+entry140:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -3826,9 +3873,9 @@ entry139:
 	VFMADD231PS  128(R10), Z3, Z2
 	INCQ         R8
 
-test140:
+test141:
 	CMPQ     R8, R9
-	JL       entry139
+	JL       entry140
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -3839,7 +3886,7 @@ test140:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop137
+	JG       loop138
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3859,13 +3906,13 @@ TEXT ·sparse4AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop141:
+loop142:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    accumulate+72(FP), $0x00
-	JE      started142
+	JE      started143
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -3873,12 +3920,12 @@ loop141:
 	VMOVUPS 192(R8), Z3
 	ADDQ    cStride+8(FP), R8
 
-started142:
+started143:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test144
+	JMP     test145
 
-entry143:
+entry144:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -3889,9 +3936,9 @@ entry143:
 	VFMADD231PS  192(R10), Z4, Z3
 	INCQ         R8
 
-test144:
+test145:
 	CMPQ     R8, R9
-	JL       entry143
+	JL       entry144
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -3903,7 +3950,7 @@ test144:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop141
+	JG       loop142
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3923,14 +3970,14 @@ TEXT ·sparse5AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop145:
+loop146:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	CMPB    accumulate+72(FP), $0x00
-	JE      started146
+	JE      started147
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -3939,12 +3986,12 @@ loop145:
 	VMOVUPS 256(R8), Z4
 	ADDQ    cStride+8(FP), R8
 
-started146:
+started147:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test148
+	JMP     test149
 
-entry147:
+entry148:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -3956,9 +4003,9 @@ entry147:
 	VFMADD231PS  256(R10), Z5, Z4
 	INCQ         R8
 
-test148:
+test149:
 	CMPQ     R8, R9
-	JL       entry147
+	JL       entry148
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -3971,7 +4018,7 @@ test148:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop145
+	JG       loop146
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3991,7 +4038,7 @@ TEXT ·sparse6AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop149:
+loop150:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3999,7 +4046,7 @@ loop149:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    accumulate+72(FP), $0x00
-	JE      started150
+	JE      started151
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -4009,12 +4056,12 @@ loop149:
 	VMOVUPS 320(R8), Z5
 	ADDQ    cStride+8(FP), R8
 
-started150:
+started151:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test152
+	JMP     test153
 
-entry151:
+entry152:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -4027,9 +4074,9 @@ entry151:
 	VFMADD231PS  320(R10), Z6, Z5
 	INCQ         R8
 
-test152:
+test153:
 	CMPQ     R8, R9
-	JL       entry151
+	JL       entry152
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -4043,7 +4090,7 @@ test152:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop149
+	JG       loop150
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4063,7 +4110,7 @@ TEXT ·sparse7AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop153:
+loop154:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4072,7 +4119,7 @@ loop153:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	CMPB    accumulate+72(FP), $0x00
-	JE      started154
+	JE      started155
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -4083,12 +4130,12 @@ loop153:
 	VMOVUPS 384(R8), Z6
 	ADDQ    cStride+8(FP), R8
 
-started154:
+started155:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test156
+	JMP     test157
 
-entry155:
+entry156:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -4102,9 +4149,9 @@ entry155:
 	VFMADD231PS  384(R10), Z7, Z6
 	INCQ         R8
 
-test156:
+test157:
 	CMPQ     R8, R9
-	JL       entry155
+	JL       entry156
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -4119,7 +4166,7 @@ test156:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop153
+	JG       loop154
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4139,7 +4186,7 @@ TEXT ·sparse8AVX512(SB), NOSPLIT, $8-73
 	MOVQ     bStride+56(FP), SI
 	MOVQ     rows+64(FP), DI
 
-loop157:
+loop158:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4149,7 +4196,7 @@ loop157:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    accumulate+72(FP), $0x00
-	JE      started158
+	JE      started159
 	MOVQ    c+0(FP), R8
 	VMOVUPS (R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -4161,12 +4208,12 @@ loop157:
 	VMOVUPS 448(R8), Z7
 	ADDQ    cStride+8(FP), R8
 
-started158:
+started159:
 	XORQ    R8, R8
 	MOVLQSX (DX), R9
-	JMP     test160
+	JMP     test161
 
-entry159:
+entry160:
 	MOVLQSX      (AX)(R8*4), R10
 	IMULQ        SI, R10
 	ADDQ         BX, R10
@@ -4181,9 +4228,9 @@ entry159:
 	VFMADD231PS  448(R10), Z8, Z7
 	INCQ         R8
 
-test160:
+test161:
 	CMPQ     R8, R9
-	JL       entry159
+	JL       entry160
 	MOVQ     c+0(FP), R8
 	VMOVUPS  Z0, (R8)
 	VMOVUPS  Z1, 64(R8)
@@ -4199,7 +4246,7 @@ test160:
 	ADDQ     aStride+40(FP), CX
 	ADDQ     $0x04, DX
 	SUBQ     $0x01, DI
-	JG       loop157
+	JG       loop158
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4226,16 +4273,16 @@ TEXT ·compressAVX512(SB), NOSPLIT, $8-64
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS word00000010<>+0(SB), Z1
 
-loop161:
+loop162:
 	VMOVUPS laneNumbers<>+0(SB), Z2
 	XORQ    DI, DI
 	MOVQ    SI, R9
 	XORQ    R8, R8
 	ANDQ    $-16, R9
 	SHLQ    $0x02, R9
-	JMP     test163
+	JMP     test164
 
-vector162:
+vector163:
 	VMOVUPS       (BX)(R8*1), Z3
 	VCMPPS        $0x04, Z0, Z3, K2
 	KMOVW         K2, R10
@@ -4248,11 +4295,11 @@ vector162:
 	VPADDD        Z1, Z2, Z2
 	ADDQ          $0x40, R8
 
-test163:
+test164:
 	CMPQ          R8, R9
-	JL            vector162
+	JL            vector163
 	TESTQ         $0x0000000f, SI
-	JZ            done164
+	JZ            done165
 	VMOVUPS.Z     (BX)(R8*1), K1, Z3
 	VCMPPS        $0x04, Z0, Z3, K2
 	KMOVW         K2, R8
@@ -4264,14 +4311,14 @@ test163:
 	ADDQ          R8, DI
 	VPADDD        Z1, Z2, Z2
 
-done164:
+done165:
 	MOVL     DI, (DX)
 	ADDQ     $0x04, DX
 	ADDQ     dstStride+24(FP), AX
 	ADDQ     dstStride+24(FP), CX
 	ADDQ     srcStride+40(FP), BX
 	SUBQ     $0x01, rows+48(FP)
-	JG       loop161
+	JG       loop162
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4297,7 +4344,7 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $8-40
 	LEAQ     (R8)(DX*4), R9
 	MOVQ     cols+32(FP), R10
 
-loop165:
+loop166:
 	VBROADCASTF32X4 (SI), Z0
 	VINSERTF32X4    $0x01, (DI), Z0, Z0
 	VINSERTF32X4    $0x02, (R8), Z0, Z0
@@ -4335,7 +4382,7 @@ loop165:
 	ADDQ            $0x10, R8
 	ADDQ            $0x10, R9
 	SUBQ            $0x04, R10
-	JG              loop165
+	JG              loop166
 	VLDMXCSR        (SP)
 	VZEROUPPER
 	RET
@@ -4353,7 +4400,7 @@ TEXT ·widenAVX512(SB), NOSPLIT, $8-28
 	VBROADCASTSS divisor+24(FP), Z0
 	MOVQ         count+16(FP), DX
 
-loop166:
+loop167:
 	VPMOVZXBD (CX), Z1
 	VCVTDQ2PS Z1, Z1
 	VDIVPS    Z0, Z1, Z1
@@ -4361,8 +4408,52 @@ loop166:
 	ADDQ      $0x10, CX
 	ADDQ      $0x40, AX
 	SUBQ      $0x10, DX
-	JG        loop166
+	JG        loop167
 	VLDMXCSR  (SP)
+	VZEROUPPER
+	RET
+
+// func peakAVX512(rounds int) (multiplyAdds int)
+// Requires: AVX, AVX512F
+TEXT ·peakAVX512(SB), NOSPLIT, $8-16
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	VBROADCASTSS word3f800000<>+0(SB), Z0
+	VBROADCASTSS word3f800000<>+0(SB), Z1
+	VBROADCASTSS word3f800000<>+0(SB), Z2
+	VBROADCASTSS word3f800000<>+0(SB), Z3
+	VBROADCASTSS word3f800000<>+0(SB), Z4
+	VBROADCASTSS word3f800000<>+0(SB), Z5
+	VBROADCASTSS word3f800000<>+0(SB), Z6
+	VBROADCASTSS word3f800000<>+0(SB), Z7
+	VBROADCASTSS word3f800000<>+0(SB), Z8
+	VBROADCASTSS word3f800000<>+0(SB), Z9
+	VBROADCASTSS word3f800000<>+0(SB), Z10
+	VBROADCASTSS word3f800000<>+0(SB), Z11
+	VBROADCASTSS word3a83126f<>+0(SB), Z12
+	MOVQ         rounds+0(FP), AX
+	IMUL3Q       $0x000000c0, AX, CX
+	MOVQ         CX, multiplyAdds+8(FP)
+
+loop168:
+	VFMADD231PS Z12, Z12, Z0
+	VFMADD231PS Z12, Z12, Z1
+	VFMADD231PS Z12, Z12, Z2
+	VFMADD231PS Z12, Z12, Z3
+	VFMADD231PS Z12, Z12, Z4
+	VFMADD231PS Z12, Z12, Z5
+	VFMADD231PS Z12, Z12, Z6
+	VFMADD231PS Z12, Z12, Z7
+	VFMADD231PS Z12, Z12, Z8
+	VFMADD231PS Z12, Z12, Z9
+	VFMADD231PS Z12, Z12, Z10
+	VFMADD231PS Z12, Z12, Z11
+	SUBQ        $0x01, AX
+	JG          loop168
+	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
 
@@ -4386,14 +4477,14 @@ TEXT ·linearAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop167:
+loop169:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test169
+	JMP  test171
 
-vector168:
+vector170:
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -4401,22 +4492,22 @@ vector168:
 	VMOVUPS      Z2, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test169:
+test171:
 	CMPQ         SI, DI
-	JL           vector168
+	JL           vector170
 	TESTQ        $0x0000000f, DX
-	JZ           done170
+	JZ           done172
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(SI*1)
 
-done170:
+done172:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop167
+	JG       loop169
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4442,36 +4533,36 @@ TEXT ·addAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop171:
+loop173:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test173
+	JMP  test175
 
-vector172:
+vector174:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test173:
+test175:
 	CMPQ      DI, R8
-	JL        vector172
+	JL        vector174
 	TESTQ     $0x0000000f, BX
-	JZ        done174
+	JZ        done176
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done174:
+done176:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop171
+	JG       loop173
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4497,36 +4588,36 @@ TEXT ·subAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop175:
+loop177:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test177
+	JMP  test179
 
-vector176:
+vector178:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test177:
+test179:
 	CMPQ      DI, R8
-	JL        vector176
+	JL        vector178
 	TESTQ     $0x0000000f, BX
-	JZ        done178
+	JZ        done180
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done178:
+done180:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop175
+	JG       loop177
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4552,36 +4643,36 @@ TEXT ·mulAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop179:
+loop181:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test181
+	JMP  test183
 
-vector180:
+vector182:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test181:
+test183:
 	CMPQ      DI, R8
-	JL        vector180
+	JL        vector182
 	TESTQ     $0x0000000f, BX
-	JZ        done182
+	JZ        done184
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done182:
+done184:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop179
+	JG       loop181
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4607,36 +4698,36 @@ TEXT ·divAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop183:
+loop185:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test185
+	JMP  test187
 
-vector184:
+vector186:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test185:
+test187:
 	CMPQ      DI, R8
-	JL        vector184
+	JL        vector186
 	TESTQ     $0x0000000f, BX
-	JZ        done186
+	JZ        done188
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VDIVPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done186:
+done188:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop183
+	JG       loop185
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4661,14 +4752,14 @@ TEXT ·expAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop187:
+loop189:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test189
+	JMP  test191
 
-vector188:
+vector190:
 	VMOVUPS      (CX)(SI*1), Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -4701,11 +4792,11 @@ vector188:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test189:
+test191:
 	CMPQ         SI, DI
-	JL           vector188
+	JL           vector190
 	TESTQ        $0x0000000f, DX
-	JZ           done190
+	JZ           done192
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -4737,11 +4828,11 @@ test189:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done190:
+done192:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop187
+	JG       loop189
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4766,33 +4857,33 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop191:
+loop193:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test193
+	JMP  test195
 
-vector192:
+vector194:
 	VMOVUPS (CX)(SI*1), Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test193:
+test195:
 	CMPQ      SI, DI
-	JL        vector192
+	JL        vector194
 	TESTQ     $0x0000000f, DX
-	JZ        done194
+	JZ        done196
 	VMOVUPS.Z (CX)(SI*1), K1, Z0
 	VSQRTPS   Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done194:
+done196:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop191
+	JG       loop193
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4817,35 +4908,35 @@ TEXT ·reLUAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop195:
+loop197:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test197
+	JMP  test199
 
-vector196:
+vector198:
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (CX)(SI*1), Z1
 	VMAXPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test197:
+test199:
 	CMPQ      SI, DI
-	JL        vector196
+	JL        vector198
 	TESTQ     $0x0000000f, DX
-	JZ        done198
+	JZ        done200
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (CX)(SI*1), K1, Z1
 	VMAXPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done198:
+done200:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop195
+	JG       loop197
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4871,14 +4962,14 @@ TEXT ·gateAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop199:
+loop201:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test201
+	JMP  test203
 
-vector200:
+vector202:
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS   (DX)(DI*1), Z1
 	VMOVUPS   (CX)(DI*1), Z2
@@ -4887,11 +4978,11 @@ vector200:
 	VMOVUPS   Z0, (AX)(DI*1)
 	ADDQ      $0x40, DI
 
-test201:
+test203:
 	CMPQ      DI, R8
-	JL        vector200
+	JL        vector202
 	TESTQ     $0x0000000f, BX
-	JZ        done202
+	JZ        done204
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMOVUPS.Z (CX)(DI*1), K1, Z2
@@ -4899,12 +4990,12 @@ test201:
 	VMOVAPS.Z Z2, K2, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done202:
+done204:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop199
+	JG       loop201
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4929,14 +5020,14 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop203:
+loop205:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test205
+	JMP  test207
 
-vector204:
+vector206:
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -4974,11 +5065,11 @@ vector204:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test205:
+test207:
 	CMPQ         SI, DI
-	JL           vector204
+	JL           vector206
 	TESTQ        $0x0000000f, DX
-	JZ           done206
+	JZ           done208
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -5015,11 +5106,11 @@ test205:
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done206:
+done208:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop203
+	JG       loop205
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5045,14 +5136,14 @@ TEXT ·sigmoidSlopeAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop207:
+loop209:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test209
+	JMP  test211
 
-vector208:
+vector210:
 	VMOVUPS      (DX)(DI*1), Z0
 	VMOVUPS      (CX)(DI*1), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -5062,11 +5153,11 @@ vector208:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test209:
+test211:
 	CMPQ         DI, R8
-	JL           vector208
+	JL           vector210
 	TESTQ        $0x0000000f, BX
-	JZ           done210
+	JZ           done212
 	VMOVUPS.Z    (DX)(DI*1), K1, Z0
 	VMOVUPS.Z    (CX)(DI*1), K1, Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -5075,12 +5166,12 @@ test209:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done210:
+done212:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop207
+	JG       loop209
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5105,14 +5196,14 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop211:
+loop213:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test213
+	JMP  test215
 
-vector212:
+vector214:
 	VMOVUPS      (CX)(SI*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -5168,11 +5259,11 @@ vector212:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test213:
+test215:
 	CMPQ         SI, DI
-	JL           vector212
+	JL           vector214
 	TESTQ        $0x0000000f, DX
-	JZ           done214
+	JZ           done216
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -5227,11 +5318,11 @@ test213:
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done214:
+done216:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop211
+	JG       loop213
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5255,7 +5346,7 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop215:
+loop217:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5265,9 +5356,9 @@ loop215:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test217
+	JMP          test219
 
-vector216:
+vector218:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5293,11 +5384,11 @@ vector216:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test217:
+test219:
 	CMPQ         SI, DI
-	JL           vector216
+	JL           vector218
 	TESTQ        $0x0000000f, CX
-	JZ           done218
+	JZ           done220
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5322,10 +5413,10 @@ test217:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done218:
+done220:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop215
+	JG       loop217
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5349,7 +5440,7 @@ TEXT ·normalAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop219:
+loop221:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5359,9 +5450,9 @@ loop219:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test221
+	JMP          test223
 
-vector220:
+vector222:
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5458,11 +5549,11 @@ vector220:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test221:
+test223:
 	CMPQ         SI, DI
-	JL           vector220
+	JL           vector222
 	TESTQ        $0x0000000f, CX
-	JZ           done222
+	JZ           done224
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5558,10 +5649,10 @@ test221:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done222:
+done224:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop219
+	JG       loop221
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5586,7 +5677,7 @@ TEXT ·bernoulliAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop223:
+loop225:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5596,9 +5687,9 @@ loop223:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test225
+	JMP          test227
 
-vector224:
+vector226:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5628,11 +5719,11 @@ vector224:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test225:
+test227:
 	CMPQ         DI, R8
-	JL           vector224
+	JL           vector226
 	TESTQ        $0x0000000f, DX
-	JZ           done226
+	JZ           done228
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5661,11 +5752,11 @@ test225:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done226:
+done228:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop223
+	JG       loop225
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5690,7 +5781,7 @@ TEXT ·dropoutAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop227:
+loop229:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5700,9 +5791,9 @@ loop227:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test229
+	JMP          test231
 
-vector228:
+vector230:
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5734,11 +5825,11 @@ vector228:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test229:
+test231:
 	CMPQ         DI, R8
-	JL           vector228
+	JL           vector230
 	TESTQ        $0x0000000f, DX
-	JZ           done230
+	JZ           done232
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5769,11 +5860,11 @@ test229:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done230:
+done232:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop227
+	JG       loop229
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5799,14 +5890,14 @@ TEXT ·momentumAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop231:
+loop233:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test233
+	JMP  test235
 
-vector232:
+vector234:
 	VMOVUPS      (AX)(DI*1), Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -5821,11 +5912,11 @@ vector232:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test233:
+test235:
 	CMPQ         DI, R8
-	JL           vector232
+	JL           vector234
 	TESTQ        $0x0000000f, BX
-	JZ           done234
+	JZ           done236
 	VMOVUPS.Z    (AX)(DI*1), K1, Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -5839,12 +5930,12 @@ test233:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done234:
+done236:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop231
+	JG       loop233
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5871,14 +5962,14 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), DI
 
-loop235:
+loop237:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-16, R9
 	SHLQ $0x02, R9
-	JMP  test237
+	JMP  test239
 
-vector236:
+vector238:
 	VMOVUPS      (CX)(R8*1), Z0
 	VMOVUPS      (DX)(R8*1), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -5903,11 +5994,11 @@ vector236:
 	VMOVUPS      Z2, (AX)(R8*1)
 	ADDQ         $0x40, R8
 
-test237:
+test239:
 	CMPQ         R8, R9
-	JL           vector236
+	JL           vector238
 	TESTQ        $0x0000000f, SI
-	JZ           done238
+	JZ           done240
 	VMOVUPS.Z    (CX)(R8*1), K1, Z0
 	VMOVUPS.Z    (DX)(R8*1), K1, Z1
 	VMOVUPS.Z    (BX)(R8*1), K1, Z2
@@ -5931,13 +6022,13 @@ test237:
 	VFMADD231PS  Z1, Z0, Z2
 	VMOVUPS      Z2, K1, (AX)(R8*1)
 
-done238:
+done240:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop235
+	JG       loop237
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

@@ -11,6 +11,7 @@ var avx2 = assembly{
 	compress:  compressAVX2,
 	transpose: transposeAVX2,
 	widen:     widenAVX2,
+	peak:      peakAVX2,
 	elementwise: [functionCount]elementwiseKernel{
 		Linear:       linearAVX2,
 		Add:          addAVX2,
@@ -40,6 +41,7 @@ var avx512 = assembly{
 	compress:  compressAVX512,
 	transpose: transposeAVX512,
 	widen:     widenAVX512,
+	peak:      peakAVX512,
 	elementwise: [functionCount]elementwiseKernel{
 		Linear:       linearAVX512,
 		Add:          addAVX512,

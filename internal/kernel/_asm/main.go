@@ -35,7 +35,7 @@ func main() {
 		fmt.Fprintf(&tables, "\nvar %s = assembly{\nlanes: %d,\n", strings.ToLower(s.name), s.lanes)
 		fmt.Fprintf(&tables, "dense: []denseKernel{%s},\n", eachWidth(s.denseVectors, s.dense))
 		fmt.Fprintf(&tables, "sparse: []sparseKernel{%s},\n", eachWidth(panelVectors, s.sparse))
-		fmt.Fprintf(&tables, "compress: %s,\ntranspose: %s,\nwiden: %s,\n", s.compress(), s.transpose(), s.widen())
+		fmt.Fprintf(&tables, "compress: %s,\ntranspose: %s,\nwiden: %s,\npeak: %s,\n", s.compress(), s.transpose(), s.widen(), s.peak())
 		tables.WriteString("elementwise: [functionCount]elementwiseKernel{\n")
 		for _, f := range functions {
 			fmt.Fprintf(&tables, "%s: %s,\n", f.name, s.elementwise(f))

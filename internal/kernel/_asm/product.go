@@ -125,3 +125,22 @@ func (s isa) acrossTile(sums [][]vec, visit func(sum vec, at Mem)) (next reg.Reg
 	}
 	return c
 }
+
+// peak emits rounds of multiply-adds that touch no memory: the most arithmetic that a core can do.
+func (s isa) peak() string {
+	const chains = 12
+	return s.function("peak", "func(rounds int) (multiplyAdds int)", func() {
+		var sums []vec
+		for range chains {
+			sums = append(sums, s.number(1))
+		}
+		x, rounds, total := s.number(1e-3), argument("rounds"), GP64()
+		IMUL3Q(U32(chains*s.lanes), rounds, total)
+		Store(total, Return("multiplyAdds"))
+		countDown(rounds, 1, func() {
+			for _, sum := range sums {
+				VFMADD231PS(x, x, sum)
+			}
+		})
+	})
+}

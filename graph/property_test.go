@@ -38,7 +38,7 @@ func (g *tangle) size() int { return 2 + g.source.IntN(3) }
 func (g *tangle) step(x node) node {
 	rows, cols, width := x.Shape()[0], x.Shape()[1], g.size()
 	alike := func() node { return g.ofShape(rows, cols) }
-	// Stock ops overwrite through a Reshape or a Slice, and misread a view with gaps, so ours read those.
+	// Stock ops overwrite through a Reshape, so only ours read one.
 	steps := []func() node{
 		func() node { return g.Sigmoid(x) },
 		func() node { return g.Softplus(x) },
@@ -55,9 +55,9 @@ func (g *tangle) step(x node) node {
 		func() node { return g.Product(graph.Correlation(x, alike()), graph.Correlation(alike(), x).Negated()) },
 		func() node { return g.Columns(g.Join(x, alike()), 1, cols+1) },
 		func() node { return g.Add(g.Check(gorgonia.Reshape(x, shape{cols, rows})), g.ofShape(cols, rows)) },
-		func() node { return g.Add(g.Check(gorgonia.Slice(g.Pad(x, 1), nil, gorgonia.S(1, cols+1))), alike()) },
+		func() node { return g.Check(gorgonia.Slice(g.Pad(x, 1), nil, gorgonia.S(1, cols+1))) },
 		func() node { return g.Mul(x, g.Check(gorgonia.Slice(alike(), gorgonia.S(rows-1)))) },
-		func() node { return g.Sigmoid(g.Check(gorgonia.Transpose(x))) },
+		func() node { return g.Check(gorgonia.Transpose(x)) },
 		func() node { return g.Check(gorgonia.Tanh(x)) },
 		func() node { return g.Check(gorgonia.Neg(x)) },
 		func() node { return g.Check(gorgonia.Add(x, alike())) },

@@ -1,16 +1,14 @@
 package datasets
 
 import (
+	"bytes"
 	"context"
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"math/rand/v2"
-	"os"
-	"strconv"
 
-	"github.com/dbn/dbn/datasets/internal/idx"
+	"github.com/dbn/dbn/datasets/internal/grid"
 )
 
 //go:embed sample/*.gz
@@ -19,79 +17,34 @@ var sampleFiles embed.FS
 // MNISTSample returns 10,000 training and 2,000 test digits that are built into the library.
 // They come from MNIST, by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).
 func MNISTSample() (train, test *Set, err error) {
-	folder, err := fs.Sub(sampleFiles, "sample")
-	if err != nil {
-		return nil, nil, err
-	}
-	return readIDXSets(folder)
+	return openSets(context.Background(), "mnist-sample", Cache{})
 }
 
 // MNIST returns the 60,000 training and 10,000 test digits of MNIST, downloading them on first use.
 func MNIST(ctx context.Context, cache Cache) (train, test *Set, err error) {
-	return fetchSets(ctx, "mnist", cache)
+	return openSets(ctx, "mnist", cache)
 }
 
 // FashionMNIST returns the 60,000 training and 10,000 test images of Fashion-MNIST, downloading
 // them on first use. Its classes are "0" to "9".
 func FashionMNIST(ctx context.Context, cache Cache) (train, test *Set, err error) {
-	return fetchSets(ctx, "fashion-mnist", cache)
+	return openSets(ctx, "fashion-mnist", cache)
 }
 
-func fetchSets(ctx context.Context, name string, cache Cache) (train, test *Set, err error) {
-	folder, err := cache.Fetch(ctx, name)
+func openSets(ctx context.Context, name string, cache Cache) (train, test *Set, err error) {
+	trainTable, testTable, err := Open(ctx, name, OpenSettings{Cache: cache})
 	if err != nil {
 		return nil, nil, err
 	}
-	return readIDXSets(os.DirFS(folder))
-}
-
-func readIDXSets(folder fs.FS) (train, test *Set, err error) {
-	train, err = readIDXSet(folder, idx.TrainImages, idx.TrainLabels)
+	schema, _, err := Fit(trainTable, FitSettings{})
 	if err != nil {
 		return nil, nil, err
 	}
-	test, err = readIDXSet(folder, idx.TestImages, idx.TestLabels)
+	if train, _, err = schema.Encode(trainTable); err != nil {
+		return nil, nil, err
+	}
+	test, _, err = schema.Encode(testTable)
 	return train, test, err
-}
-
-func readIDXSet(folder fs.FS, imageFile, labelFile string) (*Set, error) {
-	images, err := readIDX(folder, imageFile)
-	if err != nil {
-		return nil, err
-	}
-	labels, err := readIDX(folder, labelFile)
-	if err != nil {
-		return nil, err
-	}
-	set := &Set{Rows: pixels{images.Values, len(images.Values) / images.Shape[0]}}
-	for _, label := range labels.Values {
-		set.Labels = append(set.Labels, int(label))
-	}
-	for class := range 10 {
-		set.Classes = append(set.Classes, strconv.Itoa(class))
-	}
-	return set, nil
-}
-
-func readIDX(folder fs.FS, name string) (idx.Array, error) {
-	file, err := openPlainOrGzipped(folder, name)
-	if err != nil {
-		return idx.Array{}, err
-	}
-	defer closeInput(file)
-	array, err := idx.Read(file)
-	if err != nil {
-		return idx.Array{}, fmt.Errorf("%s: %w", name, err)
-	}
-	return array, nil
-}
-
-func openPlainOrGzipped(folder fs.FS, name string) (fs.File, error) {
-	file, err := folder.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return folder.Open(name + ".gz")
-	}
-	return file, err
 }
 
 // Bars returns a toy set: rows alternate between 111000 (class "left") and 000111 (class "right"),
@@ -110,5 +63,25 @@ func Bars(rows int, seed uint64) *Set {
 			}
 		}
 	}
-	return &Set{Rows: bits, Labels: labels, Classes: []string{"left", "right"}}
+	schema := &Schema{Classes: []string{"left", "right"}, Scaling: ScaleNone, Kind: KindUnit}
+	for _, column := range grid.Unnamed(1, width) {
+		schema.Columns = append(schema.Columns, Column{Name: column.Name, Role: RoleNumber, Scale: 1})
+	}
+	schema.Columns = append(schema.Columns, Column{Name: "label", Role: RoleClass})
+	return &Set{Rows: bits, Labels: labels, Classes: schema.Classes, Schema: schema}
+}
+
+// barsText is the source called "bars": 400 rows in LIBSVM's format, which carries labels.
+func barsText() io.Reader {
+	bars := Bars(400, 0)
+	bits := Collect(bars)
+	var text []byte
+	for row, label := range bars.Labels {
+		text = append(text, bars.Classes[label]...)
+		for column, bit := range bits.Row(row) {
+			text = fmt.Appendf(text, " %d:%v", column+1, bit)
+		}
+		text = append(text, '\n')
+	}
+	return bytes.NewReader(text)
 }

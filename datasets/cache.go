@@ -18,7 +18,7 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
-	"github.com/dbn/dbn/datasets/internal/idx"
+	"github.com/dbn/dbn/datasets/internal/array"
 	"github.com/dbn/dbn/datasets/internal/input"
 )
 
@@ -50,20 +50,20 @@ var remoteSets = map[string]remoteSet{
 			"https://ossci-datasets.s3.amazonaws.com/mnist/",
 		},
 		files: []remoteFile{
-			{idx.TrainImages, "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"},
-			{idx.TrainLabels, "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5"},
-			{idx.TestImages, "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7"},
-			{idx.TestLabels, "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2"},
+			{array.TrainImages, "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db"},
+			{array.TrainLabels, "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5"},
+			{array.TestImages, "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7"},
+			{array.TestLabels, "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2"},
 		},
 	},
 	"fashion-mnist": {
 		name:    "fashion-mnist",
 		mirrors: []string{"http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"},
 		files: []remoteFile{
-			{idx.TrainImages, "c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888"},
-			{idx.TrainLabels, "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9"},
-			{idx.TestImages, "5b4141f0afbad91edebe8549f8fcffe087ea10ca49f1dbef5c9a5cd8815ce37b"},
-			{idx.TestLabels, "0402a96d92fd2663957122ceb108a494c5af83dab82d92729df917d7dec38c34"},
+			{array.TrainImages, "c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888"},
+			{array.TrainLabels, "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9"},
+			{array.TestImages, "5b4141f0afbad91edebe8549f8fcffe087ea10ca49f1dbef5c9a5cd8815ce37b"},
+			{array.TestLabels, "0402a96d92fd2663957122ceb108a494c5af83dab82d92729df917d7dec38c34"},
 		},
 	},
 }
@@ -101,8 +101,8 @@ func (c Cache) fetch(ctx context.Context, set remoteSet) (string, error) {
 			if ctx.Err() != nil {
 				return "", ctx.Err()
 			}
-			return "", fmt.Errorf("cannot download %s: %w\nget %s from %s and put them in %s, or set DBN_DATA to a folder that has them under %s",
-				set.name, err, gzippedNames(missing[i:]), set.mirrors[0], folder, set.name+"/")
+			return "", fmt.Errorf("the download failed: %w\nget %s from %s and put them in %s, or set DBN_DATA to a folder that has them under %s",
+				err, gzippedNames(missing[i:]), set.mirrors[0], folder, set.name+"/")
 		}
 	}
 	return folder, nil
@@ -136,6 +136,14 @@ func (s remoteSet) missingFrom(folder string) (missing []remoteFile, err error) 
 		}
 	}
 	return missing, nil
+}
+
+func openPlainOrGzipped(folder fs.FS, name string) (fs.File, error) {
+	file, err := folder.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return folder.Open(name + ".gz")
+	}
+	return file, err
 }
 
 // install saves a file from the first mirror that has a sound copy.
@@ -193,7 +201,7 @@ func (c Cache) download(ctx context.Context, mirror, name string) ([]byte, error
 }
 
 func (f remoteFile) verify(r io.Reader) error {
-	content, err := input.Decompress(r)
+	content, _, err := input.Decompress(r)
 	if err != nil {
 		return err
 	}

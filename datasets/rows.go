@@ -82,18 +82,19 @@ type thresholded struct{ Rows }
 
 func (t thresholded) Read(dst []float32, row int) {
 	t.Rows.Read(dst, row)
-	threshold(dst[:t.Width()])
+	for i, v := range dst[:t.Width()] {
+		dst[i] = threshold(v)
+	}
 }
 
-func threshold(values []float32) {
-	for i, v := range values {
-		switch {
-		case v > 0.5:
-			values[i] = 1
-		case v <= 0.5:
-			values[i] = 0
-		}
+func threshold(v float32) float32 {
+	switch {
+	case v > 0.5:
+		return 1
+	case v <= 0.5:
+		return 0
 	}
+	return v
 }
 
 // subset is a view of chosen rows.

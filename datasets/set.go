@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -20,6 +19,9 @@ type Set struct {
 	// Targets holds each row's regression targets; a row with a NaN is unlabelled.
 	// It is nil if there are no targets.
 	Targets Rows
+
+	// Schema says how the rows were encoded from the user's columns. If it is nil, they are as given.
+	Schema *Schema
 }
 
 // Subset returns the given rows, in that order, as a view: the features are not copied.
@@ -100,7 +102,7 @@ func (m maskedTargets) Read(dst []float32, row int) {
 		return
 	}
 	for i := range m.Width() {
-		dst[i] = float32(math.NaN())
+		dst[i] = nan
 	}
 }
 

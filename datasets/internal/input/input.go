@@ -1,10 +1,11 @@
-// Package input holds what every file format shares: gzip, and the limits on size.
+// Package input holds what the file formats share: gzip, lines of text, and the limits on size.
 package input
 
 import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -14,23 +15,23 @@ import (
 // Limits on what is read, well above real use.
 const (
 	MaxRows    = math.MaxInt32
-	MaxColumns = 1 << 22
+	MaxColumns = 1 << 21
 	MaxValues  = min(1<<35, math.MaxInt/8)
 	MaxLine    = 1 << 27 // bytes
 )
 
 // Decompress returns the content of r, which may be gzipped.
-func Decompress(r io.Reader) (*bufio.Reader, error) {
+func Decompress(r io.Reader) (content *bufio.Reader, gzipped bool, err error) {
 	const bufferSize = 1 << 16
 	buffered := bufio.NewReaderSize(r, bufferSize)
 	if !HasPrefix(buffered, "\x1f\x8b") {
-		return buffered, nil
+		return buffered, false, nil
 	}
-	content, err := gzip.NewReader(buffered)
+	unpacked, err := gzip.NewReader(buffered)
 	if err != nil {
-		return nil, err
+		return nil, true, fmt.Errorf("the gzip header is corrupt or cut short: %w", err)
 	}
-	return bufio.NewReaderSize(content, bufferSize), nil
+	return bufio.NewReaderSize(unpacked, bufferSize), true, nil
 }
 
 // HasPrefix reports whether the next bytes of r are prefix, without consuming them.
@@ -43,7 +44,7 @@ func HasPrefix(r *bufio.Reader, prefix string) bool {
 // the limits.
 func CheckShape(shape []int) (rows, width int, err error) {
 	if len(shape) == 0 {
-		return 0, 0, fmt.Errorf("the array is a single value, not rows")
+		return 0, 0, errors.New("the array is a single value, not rows")
 	}
 	rows, width = shape[0], 1
 	for _, size := range shape[1:] {
@@ -67,17 +68,9 @@ func ReadFull(r io.Reader, size int) ([]byte, error) {
 		data = slices.Grow(data, step)
 		n, err := io.ReadFull(r, data[len(data):][:step])
 		data = data[:len(data)+n]
-		if err == io.EOF || err == io.ErrUnexpectedEOF {
-			return nil, Truncated(int64(size), int64(len(data)))
-		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return data, nil
-}
-
-// Truncated is the error for a file that holds less than its header promises.
-func Truncated(promised, held int64) error {
-	return fmt.Errorf("the file is cut short: its header promises %d bytes of data and it holds %d; copy or save it again", promised, held)
 }

@@ -95,7 +95,7 @@ func (f *fitter) fitLabels() error {
 		return f.fitTargets()
 	}
 	label := &f.schema.Columns[f.labels[0]]
-	classes, _ := f.classes()
+	classes, sizes := f.classes()
 	switch {
 	case len(classes) > maxClasses:
 		return fmt.Errorf("column %q has more than %d classes: name another with --label, or --set task=regress", label.Name, maxClasses)
@@ -103,6 +103,16 @@ func (f *fitter) fitLabels() error {
 		return fmt.Errorf("column %q has only the class %q: name another with --label, or train without labels by --ignore %q", label.Name, classes[0], label.Name)
 	}
 	label.Role, f.schema.Classes = RoleClass, classes
+	f.noteLookAlikes(label.Name, classes)
+	var lone []string
+	for i, size := range sizes {
+		if size == 1 {
+			lone = append(lone, classes[i])
+		}
+	}
+	if len(lone) > 0 {
+		f.note("these classes have only one row to learn from: %s", list(lone))
+	}
 	return nil
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dbn/dbn/datasets/internal/cell"
 	"github.com/dbn/dbn/datasets/internal/grid"
 )
@@ -60,17 +62,19 @@ func (t *Table) chooseTask(asked Task) error {
 // looksLikeClasses tells names and codes from measurements.
 func looksLikeClasses(values []string, sizes []int) bool {
 	var numbers []float64
-	rows, whole := 0, true
+	rows, numberRows, whole := 0, 0, true
 	for i, value := range values {
 		rows += sizes[i]
 		if v, ok := cell.AnyNumber([]byte(value)); ok {
 			numbers, whole = append(numbers, v), whole && v == math.Trunc(v)
+			numberRows += sizes[i]
 		}
 	}
 	n := len(numbers)
 	switch {
 	case n < len(values): // unless the words are strays, which regression will point out
-		return n <= fewClasses || 2*n < len(values)
+		strays := n >= 2 && rows >= 10 && rows-numberRows <= max(1, rows/200) || n > fewClasses && 2*n >= len(values)
+		return !strays
 	case n <= 2:
 		return true
 	case !whole:
@@ -132,7 +136,7 @@ func classKey(text string) string {
 	match := wholeNumber.FindStringSubmatch(text)
 	switch {
 	case match == nil:
-		return text
+		return norm.NFC.String(text)
 	case strings.HasPrefix(text, "-") && match[1] != "0":
 		return "-" + match[1]
 	}

@@ -75,12 +75,13 @@ func Open(ctx context.Context, src string, settings OpenSettings) (train, test *
 		return nil, nil, err
 	}
 	defer s.close()
-	if train, err = s.readAll(s.train); err != nil || s.test == nil {
-		return train, nil, err
-	}
-	s.settings.Task = train.task
-	if test, err = s.readAll(s.test); err != nil {
+	if train, err = s.readAll(s.train); err != nil {
 		return nil, nil, err
+	}
+	if s.test != nil {
+		if test, err = s.readAll(s.test); err != nil {
+			return nil, nil, err
+		}
 	}
 	return train, test, nil
 }

@@ -1,8 +1,9 @@
 package datasets
 
-import "github.com/dbn/dbn/datasets/internal/grid"
-
-import "github.com/dbn/dbn/internal/kernel"
+import (
+	"github.com/dbn/dbn/datasets/internal/grid"
+	"github.com/dbn/dbn/internal/kernel"
+)
 
 // pixels is images kept as bytes, a quarter of their size as float32.
 type pixels struct{ grid.Bytes }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dbn/dbn/datasets/internal/cell"
 	"github.com/dbn/dbn/datasets/internal/grid"
 )
@@ -60,7 +62,7 @@ func readField(record map[string]any, name string) (v float64, word string, err 
 		v, ok = cell.Time(text)
 	}
 	if !ok {
-		return math.NaN(), string(text), nil
+		return math.NaN(), norm.NFC.String(string(text)), nil
 	}
 	return grid.Round(v), "", nil
 }

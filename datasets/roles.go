@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dbn/dbn/datasets/internal/grid"
 )
 
@@ -80,6 +82,7 @@ func (f *fitter) fitRole(column int) (whyLeftOut string, err error) {
 		return fmt.Sprintf("most of its values differ, as in an ID or free text (%s)", override), nil
 	}
 	c.setCategories(sizes, f.Len())
+	f.noteLookAlikes(c.Name, slices.Sorted(maps.Keys(sizes)))
 	return "", nil
 }
 
@@ -149,6 +152,20 @@ func (c *Column) setCategories(sizes map[string]int, rows int) {
 	}
 	c.Role, c.Categories = RoleCategory, slices.Sorted(slices.Values(names))
 	c.Commonest = slices.Index(c.Categories, names[0])
+}
+
+// noteLookAlikes points out a likely slip, such as "Male" beside "male". They are not merged,
+// since case can tell codes apart.
+func (f *fitter) noteLookAlikes(column string, names []string) {
+	seen := map[string]string{}
+	for _, name := range names {
+		key := strings.TrimSuffix(looseName(norm.NFKC.String(name)), ".")
+		if other, ok := seen[key]; ok {
+			f.note("column %q has both %.60q and %.60q, which are kept apart: spell them alike if they mean the same", column, other, name)
+			return
+		}
+		seen[key] = name
+	}
 }
 
 func notANumber(column string, word *grid.Word) error {

@@ -73,7 +73,7 @@ func commonWidth(records []record) (width, rows int) {
 
 func mostlyNumbers(records []record) bool {
 	numbers, others := 0, 0
-	for _, r := range records {
+	for _, r := range records[min(1, len(records)-1):] { // the first may be a header
 		n := countFunc(r.fields, isNumber)
 		numbers, others = numbers+n, others+len(r.fields)-n
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/dbn/dbn/datasets/internal/cell"
 	"github.com/dbn/dbn/datasets/internal/input"
 )
@@ -67,7 +69,7 @@ func (b *Builder) Parse(column int, text []byte, line int) {
 		b.columns[column].Times = true
 		b.SetNumber(column, v)
 	} else {
-		b.SetWord(column, text, line)
+		b.SetWord(column, norm.NFC.Bytes(text), line) // an accent can be typed in two ways
 	}
 }
 

@@ -98,7 +98,7 @@ func (b *Builder) Parameter(name string, value *tensor.Dense) *Node {
 	if b.err != nil {
 		return nil
 	}
-	if !contiguous(value) || value.Dims() == 0 {
+	if !tensors.Plain(value) || value.Dims() == 0 {
 		return b.Fail(fmt.Errorf("parameter %s: want a contiguous float32 or float64 tensor", name))
 	}
 	taken := map[string]bool{}

@@ -9,6 +9,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/internal/kernel"
+
+	"github.com/dbn/dbn/internal/tensors"
 )
 
 // compiler copies the nodes that a program needs into a new graph, fusing as it goes.
@@ -44,7 +46,7 @@ func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 	for _, u := range updates {
 		value, _ := u.target.Value().(*tensor.Dense)
 		switch {
-		case !u.target.IsVar() || !contiguous(value):
+		case !u.target.IsVar() || !tensors.Plain(value):
 			return nil, fmt.Errorf("update: %s is not an input that holds a contiguous tensor", u.target.Name())
 		case u.solver == nil && !u.assigns:
 			return nil, fmt.Errorf("update: the solver of %s is nil", u.target.Name())

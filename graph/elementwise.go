@@ -46,6 +46,11 @@ func (b *Builder) Gate(x, y *Node) *Node {
 	})
 }
 
+// Choose is x where a mask of 0s and 1s is 1, and y where it is 0.
+func (b *Builder) Choose(mask, x, y *Node) *Node {
+	return b.Add(b.Gate(y, b.linear(mask, -1, 1)), b.Gate(x, mask))
+}
+
 // sigmoidSlope is x·p·(1 − p).
 func (b *Builder) sigmoidSlope(x, p *Node) *Node {
 	return b.binary("sigmoid′", kernel.SigmoidSlope, x, p, func(b *Builder, x, p, _, grad *Node) (dx, dp *Node) {

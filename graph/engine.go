@@ -22,7 +22,7 @@ type Engine struct{ gorgonia.StandardEngine }
 // MatMul sets product to a·b. All but float32 and float64 matrices are left to the standard engine.
 func (e Engine) MatMul(a, b, product tensor.Tensor) error {
 	left, right, dst := denseMatrix(a), denseMatrix(b), denseMatrix(product)
-	if left == nil || right == nil || !contiguous(dst) || left.Dtype() != dst.Dtype() || right.Dtype() != dst.Dtype() {
+	if left == nil || right == nil || !tensors.Plain(dst) || left.Dtype() != dst.Dtype() || right.Dtype() != dst.Dtype() {
 		return e.StandardEngine.MatMul(a, b, product)
 	}
 	if left.Shape()[1] != right.Shape()[0] || !tensors.HasShape(dst, left.Shape()[0], right.Shape()[1]) {
@@ -56,7 +56,7 @@ func multiply[T kernel.Float](dst, a, b *tensor.Dense) {
 // asStored views a matrix as it lies in memory. Stock gradients transpose by exchanging strides.
 func asStored[T kernel.Float](t *tensor.Dense) (m kernel.Matrix[T], transposed bool) {
 	rows, cols := asMatrix(t.Shape())
-	if !contiguous(t) && slices.Equal(t.Strides(), []int{1, rows}) {
+	if !tensors.Plain(t) && slices.Equal(t.Strides(), []int{1, rows}) {
 		return kernel.Dense(stored[T](t), cols, rows), true
 	}
 	return kernel.Dense(elements[T](t), rows, cols), false

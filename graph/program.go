@@ -15,7 +15,7 @@ import (
 // It reads the graph's inputs afresh on each run. One goroutine may use it at a time.
 type Program struct {
 	graph      *gorgonia.ExprGraph
-	machine    gorgonia.VM
+	runTape    func() error
 	inputs     []binding
 	outputs    map[*Node]*Node
 	state      map[string]*tensor.Dense
@@ -40,7 +40,7 @@ func Compile(outputs gorgonia.Nodes, updates ...Update) (*Program, error) {
 	}
 	err = guard("compile", func() error {
 		if c.translate(outputs, updates); c.b.err == nil {
-			c.program.machine = gorgonia.NewTapeMachine(c.b.graph)
+			c.program.runTape = newTape(c.b.graph)
 		}
 		return c.b.err
 	})
@@ -62,14 +62,13 @@ func (p *Program) Run() error {
 			}
 		}
 	}
-	defer p.machine.Reset()
-	return p.machine.RunAll()
+	return guard("run", p.runTape)
 }
 
 func (p *Program) rebind(input binding, value gorgonia.Value) error {
 	if name, updated := p.stateNames[input.theirs]; updated {
 		t, _ := value.(*tensor.Dense)
-		if !contiguous(t) {
+		if !tensors.Plain(t) {
 			return errors.New("it is updated in place, so it must hold a contiguous tensor")
 		}
 		p.state[name] = t

@@ -120,7 +120,7 @@ func steppable(p gorgonia.ValueGrad) error {
 		return errors.New("it and its gradient differ in type or shape")
 	case value.Dtype() != tensor.Float32 && value.Dtype() != tensor.Float64:
 		return fmt.Errorf("want float32 or float64, got %v", value.Dtype())
-	case isTensor && !contiguous(t):
+	case isTensor && !tensors.Plain(t):
 		return errors.New("it is a view with gaps; materialise it")
 	}
 	return nil

@@ -66,7 +66,7 @@ func elements[T kernel.Float](value gorgonia.Value) []T {
 		if v.Dtype().Size() != unsafe.Sizeof(T(0)) {
 			break
 		}
-		if contiguous(v) {
+		if tensors.Plain(v) {
 			return stored[T](v)
 		}
 		return gather(stored[T](v), v.Shape(), v.Strides())
@@ -76,25 +76,6 @@ func elements[T kernel.Float](value gorgonia.Value) []T {
 	}
 	panic(fmt.Sprintf("want %T values, got a %T of %v", T(0), value, value.Dtype()))
 }
-
-// contiguous reports whether t is floats in row-major order with no gaps. It checks the strides, since tensor
-// marks any range of rows as contiguous, even those of a transpose.
-func contiguous(t *tensor.Dense) bool {
-	if !tensors.Plain(t) {
-		return false
-	}
-	shape, strides, packed := t.Shape(), t.Strides(), 1
-	for axis := len(shape) - 1; axis >= 0; axis-- {
-		if shape[axis] > 1 && stride(strides, axis) != packed {
-			return false
-		}
-		packed *= shape[axis]
-	}
-	return true
-}
-
-// stride allows for tensor keeping a single stride for a one-row or one-column matrix.
-func stride(strides []int, axis int) int { return strides[min(axis, len(strides)-1)] }
 
 // stored returns all the memory of a tensor of T, gaps included.
 func stored[T kernel.Float](t *tensor.Dense) []T {
@@ -106,7 +87,7 @@ func gather[T kernel.Float](stored []T, shape tensor.Shape, strides []int) []T {
 	for i := range gathered {
 		at, rest := 0, i
 		for axis := len(shape) - 1; axis >= 0; axis-- {
-			at += rest % shape[axis] * stride(strides, axis)
+			at += rest % shape[axis] * tensors.Stride(strides, axis)
 			rest /= shape[axis]
 		}
 		gathered[i] = stored[at]

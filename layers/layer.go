@@ -136,6 +136,33 @@ func (l Layer) Surprise(b *graph.Builder, state, input *Node) *Node {
 	return b.Add(l.Energy(b, state, input), l.LogPartition(b, input))
 }
 
+// Biases returns the biases under which units with no other input have the given means.
+func (l Layer) Biases(means []float64) (biases []float64) {
+	for _, group := range l {
+		for _, mean := range means[len(biases):][:group.Width] {
+			bias := 0.0
+			if group.Units.Start != nil {
+				bias, _ = group.Units.Start(mean)
+			}
+			biases = append(biases, bias)
+		}
+	}
+	return biases
+}
+
+// Mask adds a row that is 1 for each unit whose type passes a test, and 0 for the others.
+func (l Layer) Mask(b *graph.Builder, dtype tensor.Dtype, test func(Units) bool) *Node {
+	var mask []float64
+	for _, group := range l {
+		on := 0.0
+		if test(group.Units) {
+			on = 1
+		}
+		mask = append(mask, slices.Repeat([]float64{on}, group.Width)...)
+	}
+	return b.Constant("mask", dtype, mask)
+}
+
 // Has reports whether any group's type passes a test.
 func (l Layer) Has(test func(Units) bool) bool {
 	return slices.ContainsFunc(l, func(group Group) bool { return test(group.Units) })
@@ -155,7 +182,7 @@ func (l Layer) Learnables(b *graph.Builder) (learnables gorgonia.Nodes) {
 func (l Layer) each(b *graph.Builder, x *Node, of func(Units) Formula) (results gorgonia.Nodes) {
 	x, first := l.fitted(b, x), 0
 	for _, group := range l {
-		if formula := of(group.Units); formula != nil {
+		if formula := of(group.Units); formula != nil && b.Err() == nil {
 			results = append(results, formula(b, b.Columns(x, first, first+group.Width), group.own(b)))
 		}
 		first += group.Width
@@ -164,7 +191,10 @@ func (l Layer) each(b *graph.Builder, x *Node, of func(Units) Formula) (results 
 }
 
 func (l Layer) fitted(b *graph.Builder, x *Node) *Node {
-	if x != nil && (x.Dims() != 2 || x.Shape()[1] != l.Width()) {
+	if x == nil {
+		return b.Fail(errors.New("a layer's input is nil"))
+	}
+	if x.Dims() != 2 || x.Shape()[1] != l.Width() {
 		return b.Fail(fmt.Errorf("a layer of %v units takes rows of %d values, but %s has shape %v", l, l.Width(), x.Name(), x.Shape()))
 	}
 	return x

@@ -40,6 +40,9 @@ func (r *RBM) Nodes(b *graph.Builder) RBMNodes {
 }
 
 func parameter(b *graph.Builder, name string, value *tensor.Dense) *Node {
+	if value == nil {
+		return b.Fail(fmt.Errorf("a layer has no %s", name))
+	}
 	if shape := value.Shape(); len(shape) == 2 {
 		return b.Parameter(fmt.Sprintf("%s %d×%d", name, shape[0], shape[1]), value)
 	}
@@ -91,6 +94,14 @@ func (r RBMNodes) Energy(v, h *Node) *Node {
 // FreeEnergy is one column: F(v) = −log Σₕ e^(−E(v,h)), so that log P(v) = −F(v) − log Z.
 func (r RBMNodes) FreeEnergy(v *Node) *Node {
 	return r.b.Sub(r.Visible.Energy(r.b, v, r.VisibleBias), r.Hidden.LogPartition(r.b, r.HiddenInput(v)))
+}
+
+// InputFreeEnergy is the free energy of x with the label, if the RBM has one, summed out.
+func (r RBMNodes) InputFreeEnergy(x *Node) *Node {
+	if r.Classes == 0 {
+		return r.FreeEnergy(x)
+	}
+	return r.b.Sub(r.Visible.Energy(r.b, r.b.Pad(x, r.Classes), r.VisibleBias), r.b.LogSumExp(r.LabelScores(x)))
 }
 
 // LabelScores is −F(x, label) with a column for each label, up to a constant in each row. Their softmax is

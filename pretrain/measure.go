@@ -73,21 +73,11 @@ func (t *trainer) means(data datasets.Rows, formula func(b *graph.Builder, rbm l
 
 // startVisibleBias makes each visible unit's mean that of its data, so that no weight has to learn it.
 func (t *trainer) startVisibleBias(data datasets.Rows) error {
-	biases, err := t.means(data, func(_ *graph.Builder, _ layers.RBMNodes, v *graph.Node) *graph.Node { return v })
-	if err != nil {
-		return err
+	means, err := t.means(data, func(_ *graph.Builder, _ layers.RBMNodes, v *graph.Node) *graph.Node { return v })
+	if err == nil {
+		tensors.Write(t.rbm.VisibleBias, t.rbm.Visible.Biases(means))
 	}
-	rest := biases
-	for _, group := range t.rbm.Visible {
-		for i, mean := range rest[:group.Width] {
-			if rest[i] = 0; group.Units.Start != nil {
-				rest[i], _ = group.Units.Start(mean)
-			}
-		}
-		rest = rest[group.Width:]
-	}
-	tensors.Write(t.rbm.VisibleBias, biases)
-	return nil
+	return err
 }
 
 func (t *trainer) startOffsets(data datasets.Rows) error {

@@ -96,7 +96,7 @@ func (s Settings) resolved(visible, hidden layers.Layer) (Settings, error) {
 			s.Schedule = train.Linear
 		}
 	}
-	noisy := visible.Has(func(u layers.Units) bool { return u.Levels == 0 })
+	noisy := visible.Has(isContinuous)
 	learnsNoise := visible.Has(func(u layers.Units) bool { return u.LearnOwn })
 	switch {
 	case s.Reconstruction < Automatic || s.Reconstruction > MeanField:

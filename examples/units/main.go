@@ -19,9 +19,6 @@ import (
 var spins = layers.Units{
 	Name: "spin",
 	Mean: func(b *graph.Builder, x *graph.Node, _ gorgonia.Nodes) *graph.Node {
-		if b.Err() != nil { // x is nil then, which a stock op cannot take
-			return nil
-		}
 		return b.Check(gorgonia.Tanh(x))
 	},
 	Draw: func(b *graph.Builder, x *graph.Node, _ gorgonia.Nodes) *graph.Node {

@@ -5,15 +5,15 @@ package kernel
 import (
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
+	"github.com/klauspost/cpuid/v2"
 )
 
 //go:generate go -C _asm generate
 
 // The assembly takes strides in bytes, and checks no bounds.
 type (
-	denseKernel       func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool)
-	sparseKernel      func(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride, rows int, accumulate bool)
+	denseKernel       func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+	sparseKernel      func(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 	elementwiseKernel func(operands [4]*float32, strides [4]int, rows, cols, first, pitch int, salts [2]uint32, coefficients [6]float32)
 )
 
@@ -22,7 +22,7 @@ type assembly struct {
 	lanes       int
 	dense       []denseKernel // by width: one vector, two, …
 	sparse      []sparseKernel
-	compress    func(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride, rows, cols int)
+	compress    func(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride, rows, cols int)
 	transpose   func(dst *float32, dstStride int, src *float32, srcStride, cols int)
 	widen       func(dst *float32, src *byte, count int, divisor float32)
 	peak        func(rounds int) (multiplyAdds int)
@@ -30,9 +30,9 @@ type assembly struct {
 }
 
 func assemblySets() (sets []*instructionSet[float32]) {
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT {
+	if cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.POPCNT) {
 		sets = append(sets, avx2.named("avx2"))
-		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+		if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512VL) {
 			sets = append(sets, avx512.named("avx512"))
 		}
 	}
@@ -47,23 +47,26 @@ func (k *assembly) named(name string) *instructionSet[float32] {
 	}
 }
 
-func (k *assembly) multiplyDense(c, a, b Matrix[float32], accumulate bool) {
-	k.dense[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.Data[0], 4*a.Stride, &b.Data[0], 4*b.Stride, a.Rows, a.Cols, accumulate)
+func (k *assembly) multiplyDense(c, a, b Matrix[float32], accumulate bool, next ahead[float32]) {
+	k.dense[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.Data[0], 4*a.Stride, &b.Data[0], 4*b.Stride, a.Rows, a.Cols, accumulate, next.starts, next.strides)
 }
 
-func (k *assembly) multiplySparse(c Matrix[float32], a compressed[float32], b Matrix[float32], accumulate bool) {
-	k.sparse[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.columns[0], &a.values[0], &a.counts[0], 4*a.stride,
-		&b.Data[0], 4*b.Stride, len(a.counts), accumulate)
+func (k *assembly) multiplySparse(c Matrix[float32], a compressed[float32], b Matrix[float32], accumulate bool, next ahead[float32]) {
+	k.sparse[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.columns[0], &a.values[0], &a.spans[0],
+		&b.Data[0], 4*b.Stride, len(a.spans), accumulate, next.starts, next.strides)
 }
 
-func (k *assembly) compressRows(dst compressed[float32], src Matrix[float32]) {
-	k.compress(&dst.columns[0], &dst.values[0], &dst.counts[0], 4*dst.stride, &src.Data[0], 4*src.Stride, src.Rows, src.Cols)
+func (k *assembly) compressRows(dst compressed[float32], next int, src Matrix[float32]) {
+	k.compress(&dst.columns[0], &dst.values[0], &dst.spans[0], next, &src.Data[0], 4*src.Stride, src.Rows, src.Cols)
 }
 
 func (k *assembly) transposeBands(dst, src Matrix[float32]) {
-	if src.Rows < k.lanes || src.Cols < 4 {
+	switch {
+	case src.Rows < avx2.lanes || src.Cols < 4:
 		transposePortable(dst, src)
 		return
+	case src.Rows < k.lanes:
+		k = &avx2
 	}
 	// A ragged edge is covered by a last block that overlaps the one before.
 	for row := 0; row < src.Rows; row += k.lanes {

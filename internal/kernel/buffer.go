@@ -8,8 +8,9 @@ const cacheLine = 64
 type buffer struct{ words []uint64 }
 
 // view returns n elements of the buffer, growing it if need be. Their values are arbitrary.
-func view[T Float | int32](b *buffer, n int) []T {
-	bytes := n*int(unsafe.Sizeof(T(0))) + cacheLine
+func view[T Float | int32 | [2]int](b *buffer, n int) []T {
+	var element T
+	bytes := n*int(unsafe.Sizeof(element)) + cacheLine
 	if 8*len(b.words) < bytes {
 		b.words = make([]uint64, ceilDiv(bytes, 8))
 	}

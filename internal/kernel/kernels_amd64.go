@@ -7,37 +7,37 @@ package kernel
 func pause()
 
 //go:noescape
-func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func compressAVX2(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride int, rows int, cols int)
+func compressAVX2(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)
 
 //go:noescape
 func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, cols int)
@@ -103,43 +103,43 @@ func momentumAVX2(operands [4]*float32, strides [4]int, rows int, cols int, firs
 func adamAVX2(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)
 
 //go:noescape
-func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
+func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
+func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
 
 //go:noescape
-func compressAVX512(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride int, rows int, cols int)
+func compressAVX512(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)
 
 //go:noescape
 func transposeAVX512(dst *float32, dstStride int, src *float32, srcStride int, cols int)

@@ -9,40 +9,40 @@ TEXT ·pause(SB), NOSPLIT, $0
 	PAUSE
 	RET
 
-// func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, CMOV, FMA3
-TEXT ·dense1AVX2(SB), NOSPLIT, $8-65
+// func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·dense1AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
 loop1:
-	MOVQ    a+16(FP), CX
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -51,99 +51,146 @@ loop1:
 	VXORPS  Y5, Y5, Y5
 	CMPB    accumulate+64(FP), $0x00
 	JE      started2
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Y0
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y1
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y2
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y3
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y4
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y5
-	ADDQ    cStride+8(FP), R9
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y4
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y5
+	ADDQ    cStride+8(FP), AX
 
 started2:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
-depth3:
-	VMOVUPS      (R9), Y6
-	VBROADCASTSS (CX)(R10*4), Y7
+loop3:
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched4
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
+
+fetched4:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched5
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched5:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched6
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched6:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test8
+
+loop7:
+	VMOVUPS      (R10), Y6
+	VBROADCASTSS (DX)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (DX)(R10*4), Y7
+	VBROADCASTSS (BX)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (BX)(R10*4), Y7
+	VBROADCASTSS (SI)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (SI)(R10*4), Y7
+	VBROADCASTSS (DI)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (DI)(R10*4), Y7
+	VBROADCASTSS (R8)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R8)(R10*4), Y7
+	VBROADCASTSS (R9)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth3
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Y0, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y1, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y2, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y3, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y4, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y5, (CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop1
-	VLDMXCSR     (SP)
+	ADDQ         CX, R10
+	INCQ         R11
+
+test8:
+	CMPQ     R11, AX
+	JL       loop7
+	SUBQ     $0x01, R12
+	JG       loop3
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y1, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y2, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y3, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y4, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y5, (AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop1
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, CMOV, FMA3
-TEXT ·dense2AVX2(SB), NOSPLIT, $8-65
+// func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·dense2AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
-loop4:
-	MOVQ    a+16(FP), CX
+loop9:
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -157,473 +204,818 @@ loop4:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPB    accumulate+64(FP), $0x00
-	JE      started5
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y8
-	VMOVUPS 32(R9), Y9
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Y10
-	VMOVUPS 32(R9), Y11
-	ADDQ    cStride+8(FP), R9
+	JE      started10
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y6
+	VMOVUPS 32(AX), Y7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y8
+	VMOVUPS 32(AX), Y9
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y10
+	VMOVUPS 32(AX), Y11
+	ADDQ    cStride+8(FP), AX
 
-started5:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
-
-depth6:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (CX)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (DX)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (BX)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (SI)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (DI)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R8)(R10*4), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth6
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Y0, (CX)
-	VMOVUPS      Y1, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y2, (CX)
-	VMOVUPS      Y3, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y4, (CX)
-	VMOVUPS      Y5, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y6, (CX)
-	VMOVUPS      Y7, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y8, (CX)
-	VMOVUPS      Y9, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Y10, (CX)
-	VMOVUPS      Y11, 32(CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop4
-	VLDMXCSR     (SP)
-	VZEROUPPER
-	RET
-
-// func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse1AVX2(SB), NOSPLIT, $8-73
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
-
-loop7:
-	VXORPS  Y0, Y0, Y0
-	CMPB    accumulate+72(FP), $0x00
-	JE      started8
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	ADDQ    cStride+8(FP), R8
-
-started8:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test10
-
-entry9:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y1
-	VFMADD231PS  (R10), Y1, Y0
-	INCQ         R8
-
-test10:
-	CMPQ     R8, R9
-	JL       entry9
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop7
-	VLDMXCSR (SP)
-	VZEROUPPER
-	RET
-
-// func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse2AVX2(SB), NOSPLIT, $8-73
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+started10:
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
 loop11:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	CMPB    accumulate+72(FP), $0x00
-	JE      started12
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	ADDQ    cStride+8(FP), R8
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched12
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
 
-started12:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test14
+fetched12:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched13
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
 
-entry13:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y2
-	VFMADD231PS  (R10), Y2, Y0
-	VFMADD231PS  32(R10), Y2, Y1
-	INCQ         R8
+fetched13:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched14
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
 
-test14:
-	CMPQ     R8, R9
-	JL       entry13
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
+fetched14:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test16
+
+loop15:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (BX)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (SI)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (DI)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R9)(R11*4), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         CX, R10
+	INCQ         R11
+
+test16:
+	CMPQ     R11, AX
+	JL       loop15
+	SUBQ     $0x01, R12
 	JG       loop11
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y2, (AX)
+	VMOVUPS  Y3, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y4, (AX)
+	VMOVUPS  Y5, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y6, (AX)
+	VMOVUPS  Y7, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y8, (AX)
+	VMOVUPS  Y9, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y10, (AX)
+	VMOVUPS  Y11, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop9
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse3AVX2(SB), NOSPLIT, $8-73
+// func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse1AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop15:
+loop17:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched18
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched18:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched19
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched19:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched20
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched20:
+	VXORPS  Y0, Y0, Y0
+	CMPB    accumulate+64(FP), $0x00
+	JE      started21
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	ADDQ    cStride+8(FP), AX
+
+started21:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test23
+
+loop22:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y1
+	VFMADD231PS  (R10), Y1, Y0
+	INCQ         AX
+
+test23:
+	CMPQ     AX, R9
+	JL       loop22
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop17
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse2AVX2(SB), NOSPLIT, $8-120
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop24:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched25
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched25:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched26
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched26:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched27
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched27:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	CMPB    accumulate+64(FP), $0x00
+	JE      started28
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	ADDQ    cStride+8(FP), AX
+
+started28:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test30
+
+loop29:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y2
+	VFMADD231PS  (R10), Y2, Y0
+	VFMADD231PS  32(R10), Y2, Y1
+	INCQ         AX
+
+test30:
+	CMPQ     AX, R9
+	JL       loop29
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop24
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse3AVX2(SB), NOSPLIT, $8-120
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop31:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched32
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched32:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched33
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched33:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched34
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched34:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	CMPB    accumulate+72(FP), $0x00
-	JE      started16
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started35
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	ADDQ    cStride+8(FP), AX
 
-started16:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test18
+started35:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test37
 
-entry17:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y3
+loop36:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y3
 	VFMADD231PS  (R10), Y3, Y0
 	VFMADD231PS  32(R10), Y3, Y1
 	VFMADD231PS  64(R10), Y3, Y2
-	INCQ         R8
+	INCQ         AX
 
-test18:
-	CMPQ     R8, R9
-	JL       entry17
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop15
+test37:
+	CMPQ     AX, R9
+	JL       loop36
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop31
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse4AVX2(SB), NOSPLIT, $8-73
+// func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse4AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop19:
+loop38:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched39
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched39:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched40
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched40:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched41
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched41:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	CMPB    accumulate+72(FP), $0x00
-	JE      started20
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started42
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	ADDQ    cStride+8(FP), AX
 
-started20:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test22
+started42:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test44
 
-entry21:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y4
+loop43:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y4
 	VFMADD231PS  (R10), Y4, Y0
 	VFMADD231PS  32(R10), Y4, Y1
 	VFMADD231PS  64(R10), Y4, Y2
 	VFMADD231PS  96(R10), Y4, Y3
-	INCQ         R8
+	INCQ         AX
 
-test22:
-	CMPQ     R8, R9
-	JL       entry21
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	VMOVUPS  Y3, 96(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop19
+test44:
+	CMPQ     AX, R9
+	JL       loop43
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop38
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse5AVX2(SB), NOSPLIT, $8-73
+// func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse5AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop23:
+loop45:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched46
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched46:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched47
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched47:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched48
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched48:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	CMPB    accumulate+72(FP), $0x00
-	JE      started24
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
-	VMOVUPS 128(R8), Y4
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started49
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	ADDQ    cStride+8(FP), AX
 
-started24:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test26
+started49:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test51
 
-entry25:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y5
+loop50:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y5
 	VFMADD231PS  (R10), Y5, Y0
 	VFMADD231PS  32(R10), Y5, Y1
 	VFMADD231PS  64(R10), Y5, Y2
 	VFMADD231PS  96(R10), Y5, Y3
 	VFMADD231PS  128(R10), Y5, Y4
-	INCQ         R8
+	INCQ         AX
 
-test26:
-	CMPQ     R8, R9
-	JL       entry25
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	VMOVUPS  Y3, 96(R8)
-	VMOVUPS  Y4, 128(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop23
+test51:
+	CMPQ     AX, R9
+	JL       loop50
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	VMOVUPS  Y4, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop45
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse6AVX2(SB), NOSPLIT, $8-73
+// func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse6AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop27:
+loop52:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched53
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched53:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched54
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched54:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched55
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched55:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	CMPB    accumulate+72(FP), $0x00
-	JE      started28
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
-	VMOVUPS 128(R8), Y4
-	VMOVUPS 160(R8), Y5
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started56
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	ADDQ    cStride+8(FP), AX
 
-started28:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test30
+started56:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test58
 
-entry29:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y6
+loop57:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y6
 	VFMADD231PS  (R10), Y6, Y0
 	VFMADD231PS  32(R10), Y6, Y1
 	VFMADD231PS  64(R10), Y6, Y2
 	VFMADD231PS  96(R10), Y6, Y3
 	VFMADD231PS  128(R10), Y6, Y4
 	VFMADD231PS  160(R10), Y6, Y5
-	INCQ         R8
+	INCQ         AX
 
-test30:
-	CMPQ     R8, R9
-	JL       entry29
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	VMOVUPS  Y3, 96(R8)
-	VMOVUPS  Y4, 128(R8)
-	VMOVUPS  Y5, 160(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop27
+test58:
+	CMPQ     AX, R9
+	JL       loop57
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	VMOVUPS  Y4, 128(AX)
+	VMOVUPS  Y5, 160(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop52
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse7AVX2(SB), NOSPLIT, $8-73
+// func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse7AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop31:
+loop59:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched60
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched60:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched61
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched61:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched62
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched62:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -631,28 +1023,31 @@ loop31:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	CMPB    accumulate+72(FP), $0x00
-	JE      started32
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
-	VMOVUPS 128(R8), Y4
-	VMOVUPS 160(R8), Y5
-	VMOVUPS 192(R8), Y6
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started63
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	ADDQ    cStride+8(FP), AX
 
-started32:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test34
+started63:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test65
 
-entry33:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y7
+loop64:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y7
 	VFMADD231PS  (R10), Y7, Y0
 	VFMADD231PS  32(R10), Y7, Y1
 	VFMADD231PS  64(R10), Y7, Y2
@@ -660,46 +1055,96 @@ entry33:
 	VFMADD231PS  128(R10), Y7, Y4
 	VFMADD231PS  160(R10), Y7, Y5
 	VFMADD231PS  192(R10), Y7, Y6
-	INCQ         R8
+	INCQ         AX
 
-test34:
-	CMPQ     R8, R9
-	JL       entry33
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	VMOVUPS  Y3, 96(R8)
-	VMOVUPS  Y4, 128(R8)
-	VMOVUPS  Y5, 160(R8)
-	VMOVUPS  Y6, 192(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop31
+test65:
+	CMPQ     AX, R9
+	JL       loop64
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	VMOVUPS  Y4, 128(AX)
+	VMOVUPS  Y5, 160(AX)
+	VMOVUPS  Y6, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop59
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, FMA3
-TEXT ·sparse8AVX2(SB), NOSPLIT, $8-73
+// func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse8AVX2(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop35:
+loop66:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched67
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched67:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched68
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched68:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched69
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched69:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -708,29 +1153,32 @@ loop35:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	CMPB    accumulate+72(FP), $0x00
-	JE      started36
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Y0
-	VMOVUPS 32(R8), Y1
-	VMOVUPS 64(R8), Y2
-	VMOVUPS 96(R8), Y3
-	VMOVUPS 128(R8), Y4
-	VMOVUPS 160(R8), Y5
-	VMOVUPS 192(R8), Y6
-	VMOVUPS 224(R8), Y7
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started70
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	ADDQ    cStride+8(FP), AX
 
-started36:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test38
+started70:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test72
 
-entry37:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Y8
+loop71:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y8
 	VFMADD231PS  (R10), Y8, Y0
 	VFMADD231PS  32(R10), Y8, Y1
 	VFMADD231PS  64(R10), Y8, Y2
@@ -739,103 +1187,124 @@ entry37:
 	VFMADD231PS  160(R10), Y8, Y5
 	VFMADD231PS  192(R10), Y8, Y6
 	VFMADD231PS  224(R10), Y8, Y7
-	INCQ         R8
+	INCQ         AX
 
-test38:
-	CMPQ     R8, R9
-	JL       entry37
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Y0, (R8)
-	VMOVUPS  Y1, 32(R8)
-	VMOVUPS  Y2, 64(R8)
-	VMOVUPS  Y3, 96(R8)
-	VMOVUPS  Y4, 128(R8)
-	VMOVUPS  Y5, 160(R8)
-	VMOVUPS  Y6, 192(R8)
-	VMOVUPS  Y7, 224(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop35
+test72:
+	CMPQ     AX, R9
+	JL       loop71
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	VMOVUPS  Y4, 128(AX)
+	VMOVUPS  Y5, 160(AX)
+	VMOVUPS  Y6, 192(AX)
+	VMOVUPS  Y7, 224(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop66
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func compressAVX2(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride int, rows int, cols int)
-// Requires: AVX, AVX2, POPCNT
+// func compressAVX2(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·compressAVX2(SB), NOSPLIT, $8-64
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
 	ORL          $0x00008040, AX
 	MOVL         AX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         columns+0(FP), AX
-	MOVQ         values+8(FP), CX
-	MOVQ         counts+16(FP), DX
-	MOVQ         src+32(FP), BX
-	MOVQ         cols+56(FP), SI
-	MOVQ         SI, DI
-	ANDQ         $0x07, DI
+	MOVQ         columns+0(FP), CX
+	MOVQ         values+8(FP), DX
+	MOVQ         spans+16(FP), BX
+	MOVQ         next+24(FP), SI
+	MOVQ         src+32(FP), DI
+	MOVQ         cols+56(FP), R8
+	MOVQ         R8, AX
+	ANDQ         $0x07, AX
 	VMOVUPS      laneNumbers<>+0(SB), Y0
-	VMOVQ        DI, X1
+	VMOVQ        AX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     Y0, Y1, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS word00000008<>+0(SB), Y2
 
-loop39:
+loop73:
 	VMOVUPS laneNumbers<>+0(SB), Y3
-	XORQ    DI, DI
-	MOVQ    SI, R9
-	XORQ    R8, R8
-	ANDQ    $-8, R9
-	SHLQ    $0x02, R9
-	JMP     test41
+	MOVQ    SI, (BX)
+	MOVQ    srcStride+40(FP), AX
+	LEAQ    (DI)(AX*8), R9
+	MOVQ    R8, R11
+	XORQ    R10, R10
+	ANDQ    $-8, R11
+	SHLQ    $0x02, R11
+	JMP     test75
 
-vector40:
-	VMOVUPS   (BX)(R8*1), Y4
-	VCMPPS    $0x04, Y1, Y4, Y5
-	VMOVMSKPS Y5, R10
-	LEAQ      setBits<>+0(SB), R11
-	VPMOVZXBD (R11)(R10*8), Y5
-	VPERMPS   Y4, Y5, Y4
-	VMOVUPS   Y4, (CX)(DI*4)
-	VPERMPS   Y3, Y5, Y4
-	VMOVUPS   Y4, (AX)(DI*4)
-	POPCNTQ   R10, R10
-	ADDQ      R10, DI
-	VPADDD    Y2, Y3, Y3
-	ADDQ      $0x20, R8
-
-test41:
-	CMPQ       R8, R9
-	JL         vector40
-	TESTQ      $0x00000007, SI
-	JZ         done42
-	VMASKMOVPS (BX)(R8*1), Y0, Y4
+vector74:
+	VMOVUPS    (DI)(R10*1), Y4
+	PREFETCHT0 (R9)(R10*1)
+	LEAQ       1024(DX)(SI*4), AX
+	BYTE       $0x0f
+	BYTE       $0x0d
+	BYTE       $0x08
+	ADDQ       $0x40, AX
+	LEAQ       1024(CX)(SI*4), AX
+	BYTE       $0x0f
+	BYTE       $0x0d
+	BYTE       $0x08
+	ADDQ       $0x40, AX
 	VCMPPS     $0x04, Y1, Y4, Y5
-	VMOVMSKPS  Y5, R8
-	LEAQ       setBits<>+0(SB), R9
-	VPMOVZXBD  (R9)(R8*8), Y5
+	VMOVMSKPS  Y5, AX
+	LEAQ       setBits<>+0(SB), R12
+	VPMOVZXBD  (R12)(AX*8), Y5
 	VPERMPS    Y4, Y5, Y4
-	VMOVUPS    Y4, (CX)(DI*4)
+	VMOVUPS    Y4, (DX)(SI*4)
 	VPERMPS    Y3, Y5, Y4
-	VMOVUPS    Y4, (AX)(DI*4)
-	POPCNTQ    R8, R8
-	ADDQ       R8, DI
+	VMOVUPS    Y4, (CX)(SI*4)
+	POPCNTQ    AX, AX
+	ADDQ       AX, SI
+	VPADDD     Y2, Y3, Y3
+	ADDQ       $0x20, R10
+
+test75:
+	CMPQ       R10, R11
+	JL         vector74
+	TESTQ      $0x00000007, R8
+	JZ         done76
+	VMASKMOVPS (DI)(R10*1), Y0, Y4
+	PREFETCHT0 (R9)(R10*1)
+	LEAQ       1024(DX)(SI*4), AX
+	BYTE       $0x0f
+	BYTE       $0x0d
+	BYTE       $0x08
+	ADDQ       $0x40, AX
+	LEAQ       1024(CX)(SI*4), AX
+	BYTE       $0x0f
+	BYTE       $0x0d
+	BYTE       $0x08
+	ADDQ       $0x40, AX
+	VCMPPS     $0x04, Y1, Y4, Y5
+	VMOVMSKPS  Y5, AX
+	LEAQ       setBits<>+0(SB), R9
+	VPMOVZXBD  (R9)(AX*8), Y5
+	VPERMPS    Y4, Y5, Y4
+	VMOVUPS    Y4, (DX)(SI*4)
+	VPERMPS    Y3, Y5, Y4
+	VMOVUPS    Y4, (CX)(SI*4)
+	POPCNTQ    AX, AX
+	ADDQ       AX, SI
 	VPADDD     Y2, Y3, Y3
 
-done42:
-	MOVL     DI, (DX)
-	ADDQ     $0x04, DX
-	ADDQ     dstStride+24(FP), AX
-	ADDQ     dstStride+24(FP), CX
-	ADDQ     srcStride+40(FP), BX
+done76:
+	MOVQ     SI, 8(BX)
+	ADDQ     $0x10, BX
+	ADDQ     srcStride+40(FP), DI
 	SUBQ     $0x01, rows+48(FP)
-	JG       loop39
+	JG       loop73
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1376,7 +1845,7 @@ DATA setBits<>+2044(SB)/4, $0x07060504
 GLOBL setBits<>(SB), RODATA|NOPTR, $2048
 
 // func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, cols int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeAVX2(SB), NOSPLIT, $8-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1391,7 +1860,28 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $8-40
 	LEAQ     (SI)(DX*4), DI
 	MOVQ     cols+32(FP), R8
 
-loop43:
+loop77:
+	TESTQ      $0x0000000c, R8
+	JNZ        fetched78
+	LEAQ       (DI)(DX*4), R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+	PREFETCHT1 (R9)
+	ADDQ       DX, R9
+
+fetched78:
 	VBROADCASTF128 (SI), Y0
 	VINSERTF128    $0x01, (DI), Y0, Y0
 	VBROADCASTF128 (SI)(DX*1), Y1
@@ -1419,7 +1909,7 @@ loop43:
 	ADDQ           $0x10, SI
 	ADDQ           $0x10, DI
 	SUBQ           $0x04, R8
-	JG             loop43
+	JG             loop77
 	VLDMXCSR       (SP)
 	VZEROUPPER
 	RET
@@ -1437,7 +1927,7 @@ TEXT ·widenAVX2(SB), NOSPLIT, $8-28
 	VBROADCASTSS divisor+24(FP), Y0
 	MOVQ         count+16(FP), DX
 
-loop44:
+loop79:
 	VPMOVZXBD (CX), Y1
 	VCVTDQ2PS Y1, Y1
 	VDIVPS    Y0, Y1, Y1
@@ -1445,7 +1935,7 @@ loop44:
 	ADDQ      $0x08, CX
 	ADDQ      $0x20, AX
 	SUBQ      $0x08, DX
-	JG        loop44
+	JG        loop79
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -1475,7 +1965,7 @@ TEXT ·peakAVX2(SB), NOSPLIT, $8-16
 	IMUL3Q       $0x00000060, AX, CX
 	MOVQ         CX, multiplyAdds+8(FP)
 
-loop45:
+loop80:
 	VFMADD231PS Y12, Y12, Y0
 	VFMADD231PS Y12, Y12, Y1
 	VFMADD231PS Y12, Y12, Y2
@@ -1489,7 +1979,7 @@ loop45:
 	VFMADD231PS Y12, Y12, Y10
 	VFMADD231PS Y12, Y12, Y11
 	SUBQ        $0x01, AX
-	JG          loop45
+	JG          loop80
 	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
@@ -1520,14 +2010,14 @@ TEXT ·linearAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop46:
+loop81:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test48
+	JMP  test83
 
-vector47:
+vector82:
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -1535,22 +2025,22 @@ vector47:
 	VMOVUPS      Y3, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test48:
+test83:
 	CMPQ         SI, DI
-	JL           vector47
+	JL           vector82
 	TESTQ        $0x00000007, DX
-	JZ           done49
+	JZ           done84
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(SI*1)
 
-done49:
+done84:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop46
+	JG       loop81
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1576,36 +2066,36 @@ TEXT ·addAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop50:
+loop85:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test52
+	JMP  test87
 
-vector51:
+vector86:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test52:
+test87:
 	CMPQ       DI, R8
-	JL         vector51
+	JL         vector86
 	TESTQ      $0x00000007, BX
-	JZ         done53
+	JZ         done88
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done53:
+done88:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop50
+	JG       loop85
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1631,36 +2121,36 @@ TEXT ·subAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop54:
+loop89:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test56
+	JMP  test91
 
-vector55:
+vector90:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VSUBPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test56:
+test91:
 	CMPQ       DI, R8
-	JL         vector55
+	JL         vector90
 	TESTQ      $0x00000007, BX
-	JZ         done57
+	JZ         done92
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done57:
+done92:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop54
+	JG       loop89
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1686,36 +2176,36 @@ TEXT ·mulAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop58:
+loop93:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test60
+	JMP  test95
 
-vector59:
+vector94:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test60:
+test95:
 	CMPQ       DI, R8
-	JL         vector59
+	JL         vector94
 	TESTQ      $0x00000007, BX
-	JZ         done61
+	JZ         done96
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done61:
+done96:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop58
+	JG       loop93
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1741,36 +2231,36 @@ TEXT ·divAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop62:
+loop97:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test64
+	JMP  test99
 
-vector63:
+vector98:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VDIVPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test64:
+test99:
 	CMPQ       DI, R8
-	JL         vector63
+	JL         vector98
 	TESTQ      $0x00000007, BX
-	JZ         done65
+	JZ         done100
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done65:
+done100:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop62
+	JG       loop97
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1795,14 +2285,14 @@ TEXT ·expAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop66:
+loop101:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test68
+	JMP  test103
 
-vector67:
+vector102:
 	VMOVUPS      (CX)(SI*1), Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -1835,11 +2325,11 @@ vector67:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test68:
+test103:
 	CMPQ         SI, DI
-	JL           vector67
+	JL           vector102
 	TESTQ        $0x00000007, DX
-	JZ           done69
+	JZ           done104
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -1871,11 +2361,11 @@ test68:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done69:
+done104:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop66
+	JG       loop101
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1933,33 +2423,33 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop70:
+loop105:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test72
+	JMP  test107
 
-vector71:
+vector106:
 	VMOVUPS (CX)(SI*1), Y1
 	VSQRTPS Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test72:
+test107:
 	CMPQ       SI, DI
-	JL         vector71
+	JL         vector106
 	TESTQ      $0x00000007, DX
-	JZ         done73
+	JZ         done108
 	VMASKMOVPS (CX)(SI*1), Y0, Y1
 	VSQRTPS    Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done73:
+done108:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop70
+	JG       loop105
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1984,35 +2474,35 @@ TEXT ·reLUAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop74:
+loop109:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test76
+	JMP  test111
 
-vector75:
+vector110:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (CX)(SI*1), Y2
 	VMAXPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test76:
+test111:
 	CMPQ       SI, DI
-	JL         vector75
+	JL         vector110
 	TESTQ      $0x00000007, DX
-	JZ         done77
+	JZ         done112
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (CX)(SI*1), Y0, Y2
 	VMAXPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done77:
+done112:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop74
+	JG       loop109
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2038,14 +2528,14 @@ TEXT ·gateAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop78:
+loop113:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test80
+	JMP  test115
 
-vector79:
+vector114:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMOVUPS (CX)(DI*1), Y3
@@ -2054,11 +2544,11 @@ vector79:
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test80:
+test115:
 	CMPQ       DI, R8
-	JL         vector79
+	JL         vector114
 	TESTQ      $0x00000007, BX
-	JZ         done81
+	JZ         done116
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMASKMOVPS (CX)(DI*1), Y0, Y3
@@ -2066,12 +2556,12 @@ test80:
 	VANDPS     Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done81:
+done116:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop78
+	JG       loop113
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2096,14 +2586,14 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop82:
+loop117:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test84
+	JMP  test119
 
-vector83:
+vector118:
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2141,11 +2631,11 @@ vector83:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test84:
+test119:
 	CMPQ         SI, DI
-	JL           vector83
+	JL           vector118
 	TESTQ        $0x00000007, DX
-	JZ           done85
+	JZ           done120
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2182,11 +2672,11 @@ test84:
 	VDIVPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done85:
+done120:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop82
+	JG       loop117
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2215,14 +2705,14 @@ TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop86:
+loop121:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test88
+	JMP  test123
 
-vector87:
+vector122:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      (CX)(DI*1), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2232,11 +2722,11 @@ vector87:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test88:
+test123:
 	CMPQ         DI, R8
-	JL           vector87
+	JL           vector122
 	TESTQ        $0x00000007, BX
-	JZ           done89
+	JZ           done124
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	VMASKMOVPS   (CX)(DI*1), Y0, Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2245,12 +2735,12 @@ test88:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done89:
+done124:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop86
+	JG       loop121
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2275,14 +2765,14 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop90:
+loop125:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test92
+	JMP  test127
 
-vector91:
+vector126:
 	VMOVUPS      (CX)(SI*1), Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2338,11 +2828,11 @@ vector91:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test92:
+test127:
 	CMPQ         SI, DI
-	JL           vector91
+	JL           vector126
 	TESTQ        $0x00000007, DX
-	JZ           done93
+	JZ           done128
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2397,11 +2887,11 @@ test92:
 	VADDPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done93:
+done128:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop90
+	JG       loop125
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2446,7 +2936,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop94:
+loop129:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2456,9 +2946,9 @@ loop94:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test96
+	JMP          test131
 
-vector95:
+vector130:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2484,11 +2974,11 @@ vector95:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test96:
+test131:
 	CMPQ         SI, DI
-	JL           vector95
+	JL           vector130
 	TESTQ        $0x00000007, CX
-	JZ           done97
+	JZ           done132
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2513,10 +3003,10 @@ test96:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done97:
+done132:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop94
+	JG       loop129
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2552,7 +3042,7 @@ TEXT ·normalAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop98:
+loop133:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2562,9 +3052,9 @@ loop98:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test100
+	JMP          test135
 
-vector99:
+vector134:
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2661,11 +3151,11 @@ vector99:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test100:
+test135:
 	CMPQ         SI, DI
-	JL           vector99
+	JL           vector134
 	TESTQ        $0x00000007, CX
-	JZ           done101
+	JZ           done136
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2761,10 +3251,10 @@ test100:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done101:
+done136:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop98
+	JG       loop133
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2813,7 +3303,7 @@ TEXT ·bernoulliAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop102:
+loop137:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2823,9 +3313,9 @@ loop102:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test104
+	JMP          test139
 
-vector103:
+vector138:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2855,11 +3345,11 @@ vector103:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test104:
+test139:
 	CMPQ         DI, R8
-	JL           vector103
+	JL           vector138
 	TESTQ        $0x00000007, DX
-	JZ           done105
+	JZ           done140
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2888,11 +3378,11 @@ test104:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done105:
+done140:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop102
+	JG       loop137
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2917,7 +3407,7 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop106:
+loop141:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2927,9 +3417,9 @@ loop106:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test108
+	JMP          test143
 
-vector107:
+vector142:
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2961,11 +3451,11 @@ vector107:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test108:
+test143:
 	CMPQ         DI, R8
-	JL           vector107
+	JL           vector142
 	TESTQ        $0x00000007, DX
-	JZ           done109
+	JZ           done144
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -2996,11 +3486,11 @@ test108:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done109:
+done144:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop106
+	JG       loop141
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3026,14 +3516,14 @@ TEXT ·momentumAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop110:
+loop145:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test112
+	JMP  test147
 
-vector111:
+vector146:
 	VMOVUPS      (AX)(DI*1), Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3048,11 +3538,11 @@ vector111:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test112:
+test147:
 	CMPQ         DI, R8
-	JL           vector111
+	JL           vector146
 	TESTQ        $0x00000007, BX
-	JZ           done113
+	JZ           done148
 	VMASKMOVPS   (AX)(DI*1), Y0, Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3066,12 +3556,12 @@ test112:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done113:
+done148:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop110
+	JG       loop145
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3098,14 +3588,14 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), DI
 
-loop114:
+loop149:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-8, R9
 	SHLQ $0x02, R9
-	JMP  test116
+	JMP  test151
 
-vector115:
+vector150:
 	VMOVUPS      (CX)(R8*1), Y1
 	VMOVUPS      (DX)(R8*1), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -3130,11 +3620,11 @@ vector115:
 	VMOVUPS      Y3, (AX)(R8*1)
 	ADDQ         $0x20, R8
 
-test116:
+test151:
 	CMPQ         R8, R9
-	JL           vector115
+	JL           vector150
 	TESTQ        $0x00000007, SI
-	JZ           done117
+	JZ           done152
 	VMASKMOVPS   (CX)(R8*1), Y0, Y1
 	VMASKMOVPS   (DX)(R8*1), Y0, Y2
 	VMASKMOVPS   (BX)(R8*1), Y0, Y3
@@ -3158,51 +3648,51 @@ test116:
 	VFMADD231PS  Y2, Y1, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R8*1)
 
-done117:
+done152:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop114
+	JG       loop149
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·dense1AVX512(SB), NOSPLIT, $8-65
+// func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense1AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
-loop118:
-	MOVQ    a+16(FP), CX
+loop153:
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3210,100 +3700,147 @@ loop118:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    accumulate+64(FP), $0x00
-	JE      started119
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Z0
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z1
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z2
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z3
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z4
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z5
-	ADDQ    cStride+8(FP), R9
+	JE      started154
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z5
+	ADDQ    cStride+8(FP), AX
 
-started119:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
+started154:
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
-depth120:
-	VMOVUPS      (R9), Z6
-	VBROADCASTSS (CX)(R10*4), Z7
+loop155:
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched156
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
+
+fetched156:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched157
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched157:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched158
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched158:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test160
+
+loop159:
+	VMOVUPS      (R10), Z6
+	VBROADCASTSS (DX)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (DX)(R10*4), Z7
+	VBROADCASTSS (BX)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z1
-	VBROADCASTSS (BX)(R10*4), Z7
+	VBROADCASTSS (SI)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z2
-	VBROADCASTSS (SI)(R10*4), Z7
+	VBROADCASTSS (DI)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z3
-	VBROADCASTSS (DI)(R10*4), Z7
+	VBROADCASTSS (R8)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R8)(R10*4), Z7
+	VBROADCASTSS (R9)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth120
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Z0, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z1, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z2, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z3, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z4, (CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z5, (CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop118
-	VLDMXCSR     (SP)
+	ADDQ         CX, R10
+	INCQ         R11
+
+test160:
+	CMPQ     R11, AX
+	JL       loop159
+	SUBQ     $0x01, R12
+	JG       loop155
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z1, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z2, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z3, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z5, (AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop153
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·dense2AVX512(SB), NOSPLIT, $8-65
+// func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense2AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
-loop121:
-	MOVQ    a+16(FP), CX
+loop161:
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3317,119 +3854,172 @@ loop121:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    accumulate+64(FP), $0x00
-	JE      started122
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z2
-	VMOVUPS 64(R9), Z3
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z10
-	VMOVUPS 64(R9), Z11
-	ADDQ    cStride+8(FP), R9
+	JE      started162
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z2
+	VMOVUPS 64(AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z10
+	VMOVUPS 64(AX), Z11
+	ADDQ    cStride+8(FP), AX
 
-started122:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
+started162:
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
-depth123:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VBROADCASTSS (CX)(R10*4), Z14
+loop163:
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched164
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
+
+fetched164:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched165
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched165:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched166
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched166:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test168
+
+loop167:
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VBROADCASTSS (DX)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (DX)(R10*4), Z14
+	VBROADCASTSS (BX)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z2
 	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (BX)(R10*4), Z14
+	VBROADCASTSS (SI)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z4
 	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (SI)(R10*4), Z14
+	VBROADCASTSS (DI)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z6
 	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS (DI)(R10*4), Z14
+	VBROADCASTSS (R8)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z8
 	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R8)(R10*4), Z14
+	VBROADCASTSS (R9)(R11*4), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth123
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z2, (CX)
-	VMOVUPS      Z3, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z10, (CX)
-	VMOVUPS      Z11, 64(CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop121
-	VLDMXCSR     (SP)
+	ADDQ         CX, R10
+	INCQ         R11
+
+test168:
+	CMPQ     R11, AX
+	JL       loop167
+	SUBQ     $0x01, R12
+	JG       loop163
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z2, (AX)
+	VMOVUPS  Z3, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	VMOVUPS  Z5, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z6, (AX)
+	VMOVUPS  Z7, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z8, (AX)
+	VMOVUPS  Z9, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z10, (AX)
+	VMOVUPS  Z11, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop161
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·dense3AVX512(SB), NOSPLIT, $8-65
+// func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense3AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
-loop124:
-	MOVQ    a+16(FP), CX
+loop169:
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3449,138 +4039,197 @@ loop124:
 	VXORPS  Z16, Z16, Z16
 	VXORPS  Z17, Z17, Z17
 	CMPB    accumulate+64(FP), $0x00
-	JE      started125
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z3
-	VMOVUPS 64(R9), Z4
-	VMOVUPS 128(R9), Z5
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z6
-	VMOVUPS 64(R9), Z7
-	VMOVUPS 128(R9), Z8
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z9
-	VMOVUPS 64(R9), Z10
-	VMOVUPS 128(R9), Z11
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z15
-	VMOVUPS 64(R9), Z16
-	VMOVUPS 128(R9), Z17
-	ADDQ    cStride+8(FP), R9
+	JE      started170
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z3
+	VMOVUPS 64(AX), Z4
+	VMOVUPS 128(AX), Z5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	VMOVUPS 128(AX), Z8
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z9
+	VMOVUPS 64(AX), Z10
+	VMOVUPS 128(AX), Z11
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z15
+	VMOVUPS 64(AX), Z16
+	VMOVUPS 128(AX), Z17
+	ADDQ    cStride+8(FP), AX
 
-started125:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
+started170:
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
-depth126:
-	VMOVUPS      (R9), Z18
-	VMOVUPS      64(R9), Z19
-	VMOVUPS      128(R9), Z20
-	VBROADCASTSS (CX)(R10*4), Z21
+loop171:
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched172
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
+
+fetched172:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched173
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched173:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched174
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched174:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test176
+
+loop175:
+	VMOVUPS      (R10), Z18
+	VMOVUPS      64(R10), Z19
+	VMOVUPS      128(R10), Z20
+	VBROADCASTSS (DX)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z0
 	VFMADD231PS  Z19, Z21, Z1
 	VFMADD231PS  Z20, Z21, Z2
-	VBROADCASTSS (DX)(R10*4), Z21
+	VBROADCASTSS (BX)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z3
 	VFMADD231PS  Z19, Z21, Z4
 	VFMADD231PS  Z20, Z21, Z5
-	VBROADCASTSS (BX)(R10*4), Z21
+	VBROADCASTSS (SI)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z6
 	VFMADD231PS  Z19, Z21, Z7
 	VFMADD231PS  Z20, Z21, Z8
-	VBROADCASTSS (SI)(R10*4), Z21
+	VBROADCASTSS (DI)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z9
 	VFMADD231PS  Z19, Z21, Z10
 	VFMADD231PS  Z20, Z21, Z11
-	VBROADCASTSS (DI)(R10*4), Z21
+	VBROADCASTSS (R8)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z12
 	VFMADD231PS  Z19, Z21, Z13
 	VFMADD231PS  Z20, Z21, Z14
-	VBROADCASTSS (R8)(R10*4), Z21
+	VBROADCASTSS (R9)(R11*4), Z21
 	VFMADD231PS  Z18, Z21, Z15
 	VFMADD231PS  Z19, Z21, Z16
 	VFMADD231PS  Z20, Z21, Z17
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth126
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS      Z5, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z6, (CX)
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS      Z8, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z9, (CX)
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS      Z11, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z15, (CX)
-	VMOVUPS      Z16, 64(CX)
-	VMOVUPS      Z17, 128(CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop124
-	VLDMXCSR     (SP)
+	ADDQ         CX, R10
+	INCQ         R11
+
+test176:
+	CMPQ     R11, AX
+	JL       loop175
+	SUBQ     $0x01, R12
+	JG       loop171
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z3, (AX)
+	VMOVUPS  Z4, 64(AX)
+	VMOVUPS  Z5, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z6, (AX)
+	VMOVUPS  Z7, 64(AX)
+	VMOVUPS  Z8, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z9, (AX)
+	VMOVUPS  Z10, 64(AX)
+	VMOVUPS  Z11, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z12, (AX)
+	VMOVUPS  Z13, 64(AX)
+	VMOVUPS  Z14, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z15, (AX)
+	VMOVUPS  Z16, 64(AX)
+	VMOVUPS  Z17, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop169
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·dense4AVX512(SB), NOSPLIT, $8-65
+// func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense4AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     bStride+40(FP), AX
+	MOVQ     bStride+40(FP), CX
 
-loop127:
-	MOVQ    a+16(FP), CX
+loop177:
+	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
-	LEAQ    (CX)(DX*4), CX
-	MOVQ    CX, DX
-	ADDQ    aStride+24(FP), DX
-	CMPQ    rows+48(FP), $0x01
-	CMOVQLE CX, DX
+	LEAQ    (AX)(DX*4), DX
 	MOVQ    DX, BX
 	ADDQ    aStride+24(FP), BX
-	CMPQ    rows+48(FP), $0x02
+	CMPQ    rows+48(FP), $0x01
 	CMOVQLE DX, BX
 	MOVQ    BX, SI
 	ADDQ    aStride+24(FP), SI
-	CMPQ    rows+48(FP), $0x03
+	CMPQ    rows+48(FP), $0x02
 	CMOVQLE BX, SI
 	MOVQ    SI, DI
 	ADDQ    aStride+24(FP), DI
-	CMPQ    rows+48(FP), $0x04
+	CMPQ    rows+48(FP), $0x03
 	CMOVQLE SI, DI
 	MOVQ    DI, R8
 	ADDQ    aStride+24(FP), R8
-	CMPQ    rows+48(FP), $0x05
+	CMPQ    rows+48(FP), $0x04
 	CMOVQLE DI, R8
+	MOVQ    R8, R9
+	ADDQ    aStride+24(FP), R9
+	CMPQ    rows+48(FP), $0x05
+	CMOVQLE R8, R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3606,511 +4255,946 @@ loop127:
 	VXORPS  Z22, Z22, Z22
 	VXORPS  Z23, Z23, Z23
 	CMPB    accumulate+64(FP), $0x00
-	JE      started128
-	MOVQ    c+0(FP), R9
-	VMOVUPS (R9), Z0
-	VMOVUPS 64(R9), Z1
-	VMOVUPS 128(R9), Z2
-	VMOVUPS 192(R9), Z3
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z4
-	VMOVUPS 64(R9), Z5
-	VMOVUPS 128(R9), Z6
-	VMOVUPS 192(R9), Z7
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z8
-	VMOVUPS 64(R9), Z9
-	VMOVUPS 128(R9), Z10
-	VMOVUPS 192(R9), Z11
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z12
-	VMOVUPS 64(R9), Z13
-	VMOVUPS 128(R9), Z14
-	VMOVUPS 192(R9), Z15
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z16
-	VMOVUPS 64(R9), Z17
-	VMOVUPS 128(R9), Z18
-	VMOVUPS 192(R9), Z19
-	ADDQ    cStride+8(FP), R9
-	VMOVUPS (R9), Z20
-	VMOVUPS 64(R9), Z21
-	VMOVUPS 128(R9), Z22
-	VMOVUPS 192(R9), Z23
-	ADDQ    cStride+8(FP), R9
+	JE      started178
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	VMOVUPS 128(AX), Z6
+	VMOVUPS 192(AX), Z7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z20
+	VMOVUPS 64(AX), Z21
+	VMOVUPS 128(AX), Z22
+	VMOVUPS 192(AX), Z23
+	ADDQ    cStride+8(FP), AX
 
-started128:
-	MOVQ b+32(FP), R9
-	MOVQ depth+56(FP), R10
-	NEGQ R10
+started178:
+	MOVQ b+32(FP), R10
+	MOVQ depth+56(FP), R11
+	NEGQ R11
+	MOVQ $0x00000006, R12
 
-depth129:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSS (CX)(R10*4), Z28
+loop179:
+	MOVQ  ahead_0+72(FP), R13
+	TESTQ R13, R13
+	JZ    fetched180
+	LEAQ  (R13), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R13
+	MOVQ  R13, ahead_0+72(FP)
+
+fetched180:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched181
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched181:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched182
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched182:
+	MOVQ  $0x00000001, AX
+	SUBQ  R12, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test184
+
+loop183:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (DX)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (DX)(R10*4), Z28
+	VBROADCASTSS (BX)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z4
 	VFMADD231PS  Z25, Z28, Z5
 	VFMADD231PS  Z26, Z28, Z6
 	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS (BX)(R10*4), Z28
+	VBROADCASTSS (SI)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (SI)(R10*4), Z28
+	VBROADCASTSS (DI)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS (DI)(R10*4), Z28
+	VBROADCASTSS (R8)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R8)(R10*4), Z28
+	VBROADCASTSS (R9)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	ADDQ         AX, R9
-	INCQ         R10
-	JNZ          depth129
-	MOVQ         c+0(FP), CX
-	VMOVUPS      Z0, (CX)
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS      Z2, 128(CX)
-	VMOVUPS      Z3, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z4, (CX)
-	VMOVUPS      Z5, 64(CX)
-	VMOVUPS      Z6, 128(CX)
-	VMOVUPS      Z7, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z8, (CX)
-	VMOVUPS      Z9, 64(CX)
-	VMOVUPS      Z10, 128(CX)
-	VMOVUPS      Z11, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z12, (CX)
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS      Z14, 128(CX)
-	VMOVUPS      Z15, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z16, (CX)
-	VMOVUPS      Z17, 64(CX)
-	VMOVUPS      Z18, 128(CX)
-	VMOVUPS      Z19, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	VMOVUPS      Z20, (CX)
-	VMOVUPS      Z21, 64(CX)
-	VMOVUPS      Z22, 128(CX)
-	VMOVUPS      Z23, 192(CX)
-	ADDQ         cStride+8(FP), CX
-	MOVQ         CX, c+0(FP)
-	MOVQ         aStride+24(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a+16(FP)
-	SUBQ         $0x06, rows+48(FP)
-	JG           loop127
-	VLDMXCSR     (SP)
-	VZEROUPPER
-	RET
+	ADDQ         CX, R10
+	INCQ         R11
 
-// func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse1AVX512(SB), NOSPLIT, $8-73
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
-
-loop130:
-	VXORPS  Z0, Z0, Z0
-	CMPB    accumulate+72(FP), $0x00
-	JE      started131
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	ADDQ    cStride+8(FP), R8
-
-started131:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test133
-
-entry132:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z1
-	VFMADD231PS  (R10), Z1, Z0
-	INCQ         R8
-
-test133:
-	CMPQ     R8, R9
-	JL       entry132
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop130
+test184:
+	CMPQ     R11, AX
+	JL       loop183
+	SUBQ     $0x01, R12
+	JG       loop179
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	VMOVUPS  Z5, 64(AX)
+	VMOVUPS  Z6, 128(AX)
+	VMOVUPS  Z7, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z8, (AX)
+	VMOVUPS  Z9, 64(AX)
+	VMOVUPS  Z10, 128(AX)
+	VMOVUPS  Z11, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z12, (AX)
+	VMOVUPS  Z13, 64(AX)
+	VMOVUPS  Z14, 128(AX)
+	VMOVUPS  Z15, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z16, (AX)
+	VMOVUPS  Z17, 64(AX)
+	VMOVUPS  Z18, 128(AX)
+	VMOVUPS  Z19, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z20, (AX)
+	VMOVUPS  Z21, 64(AX)
+	VMOVUPS  Z22, 128(AX)
+	VMOVUPS  Z23, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x06, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x06, rows+48(FP)
+	JG       loop177
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse2AVX512(SB), NOSPLIT, $8-73
+// func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse1AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop134:
+loop185:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched186
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched186:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched187
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched187:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched188
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched188:
+	VXORPS  Z0, Z0, Z0
+	CMPB    accumulate+64(FP), $0x00
+	JE      started189
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	ADDQ    cStride+8(FP), AX
+
+started189:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test191
+
+loop190:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z1
+	VFMADD231PS  (R10), Z1, Z0
+	INCQ         AX
+
+test191:
+	CMPQ     AX, R9
+	JL       loop190
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop185
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse2AVX512(SB), NOSPLIT, $8-120
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop192:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched193
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched193:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched194
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched194:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched195
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched195:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	CMPB    accumulate+72(FP), $0x00
-	JE      started135
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started196
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	ADDQ    cStride+8(FP), AX
 
-started135:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test137
+started196:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test198
 
-entry136:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z2
+loop197:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z2
 	VFMADD231PS  (R10), Z2, Z0
 	VFMADD231PS  64(R10), Z2, Z1
-	INCQ         R8
+	INCQ         AX
 
-test137:
-	CMPQ     R8, R9
-	JL       entry136
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop134
+test198:
+	CMPQ     AX, R9
+	JL       loop197
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop192
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse3AVX512(SB), NOSPLIT, $8-73
+// func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse3AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop138:
+loop199:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched200
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched200:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched201
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched201:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched202
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched202:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	CMPB    accumulate+72(FP), $0x00
-	JE      started139
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started203
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	ADDQ    cStride+8(FP), AX
 
-started139:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test141
+started203:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test205
 
-entry140:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z3
+loop204:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z3
 	VFMADD231PS  (R10), Z3, Z0
 	VFMADD231PS  64(R10), Z3, Z1
 	VFMADD231PS  128(R10), Z3, Z2
-	INCQ         R8
+	INCQ         AX
 
-test141:
-	CMPQ     R8, R9
-	JL       entry140
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop138
+test205:
+	CMPQ     AX, R9
+	JL       loop204
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop199
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse4AVX512(SB), NOSPLIT, $8-73
+// func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse4AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop142:
+loop206:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched207
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched207:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched208
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched208:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched209
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched209:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	CMPB    accumulate+72(FP), $0x00
-	JE      started143
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	VMOVUPS 192(R8), Z3
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started210
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	ADDQ    cStride+8(FP), AX
 
-started143:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test145
+started210:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test212
 
-entry144:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z4
+loop211:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z4
 	VFMADD231PS  (R10), Z4, Z0
 	VFMADD231PS  64(R10), Z4, Z1
 	VFMADD231PS  128(R10), Z4, Z2
 	VFMADD231PS  192(R10), Z4, Z3
-	INCQ         R8
+	INCQ         AX
 
-test145:
-	CMPQ     R8, R9
-	JL       entry144
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	VMOVUPS  Z3, 192(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop142
+test212:
+	CMPQ     AX, R9
+	JL       loop211
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop206
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse5AVX512(SB), NOSPLIT, $8-73
+// func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse5AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop146:
+loop213:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched214
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched214:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched215
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched215:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched216
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched216:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	CMPB    accumulate+72(FP), $0x00
-	JE      started147
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	VMOVUPS 192(R8), Z3
-	VMOVUPS 256(R8), Z4
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started217
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	ADDQ    cStride+8(FP), AX
 
-started147:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test149
+started217:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test219
 
-entry148:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z5
+loop218:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z5
 	VFMADD231PS  (R10), Z5, Z0
 	VFMADD231PS  64(R10), Z5, Z1
 	VFMADD231PS  128(R10), Z5, Z2
 	VFMADD231PS  192(R10), Z5, Z3
 	VFMADD231PS  256(R10), Z5, Z4
-	INCQ         R8
+	INCQ         AX
 
-test149:
-	CMPQ     R8, R9
-	JL       entry148
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	VMOVUPS  Z3, 192(R8)
-	VMOVUPS  Z4, 256(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop146
+test219:
+	CMPQ     AX, R9
+	JL       loop218
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	VMOVUPS  Z4, 256(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop213
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse6AVX512(SB), NOSPLIT, $8-73
+// func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse6AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop150:
+loop220:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched221
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched221:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched222
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched222:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched223
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched223:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	CMPB    accumulate+72(FP), $0x00
-	JE      started151
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	VMOVUPS 192(R8), Z3
-	VMOVUPS 256(R8), Z4
-	VMOVUPS 320(R8), Z5
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started224
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	ADDQ    cStride+8(FP), AX
 
-started151:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test153
+started224:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test226
 
-entry152:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z6
+loop225:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z6
 	VFMADD231PS  (R10), Z6, Z0
 	VFMADD231PS  64(R10), Z6, Z1
 	VFMADD231PS  128(R10), Z6, Z2
 	VFMADD231PS  192(R10), Z6, Z3
 	VFMADD231PS  256(R10), Z6, Z4
 	VFMADD231PS  320(R10), Z6, Z5
-	INCQ         R8
+	INCQ         AX
 
-test153:
-	CMPQ     R8, R9
-	JL       entry152
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	VMOVUPS  Z3, 192(R8)
-	VMOVUPS  Z4, 256(R8)
-	VMOVUPS  Z5, 320(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop150
+test226:
+	CMPQ     AX, R9
+	JL       loop225
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	VMOVUPS  Z4, 256(AX)
+	VMOVUPS  Z5, 320(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop220
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse7AVX512(SB), NOSPLIT, $8-73
+// func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse7AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop154:
+loop227:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched228
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched228:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched229
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched229:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched230
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched230:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4118,28 +5202,31 @@ loop154:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	CMPB    accumulate+72(FP), $0x00
-	JE      started155
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	VMOVUPS 192(R8), Z3
-	VMOVUPS 256(R8), Z4
-	VMOVUPS 320(R8), Z5
-	VMOVUPS 384(R8), Z6
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started231
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	ADDQ    cStride+8(FP), AX
 
-started155:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test157
+started231:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test233
 
-entry156:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z7
+loop232:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z7
 	VFMADD231PS  (R10), Z7, Z0
 	VFMADD231PS  64(R10), Z7, Z1
 	VFMADD231PS  128(R10), Z7, Z2
@@ -4147,46 +5234,120 @@ entry156:
 	VFMADD231PS  256(R10), Z7, Z4
 	VFMADD231PS  320(R10), Z7, Z5
 	VFMADD231PS  384(R10), Z7, Z6
-	INCQ         R8
+	INCQ         AX
 
-test157:
-	CMPQ     R8, R9
-	JL       entry156
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	VMOVUPS  Z3, 192(R8)
-	VMOVUPS  Z4, 256(R8)
-	VMOVUPS  Z5, 320(R8)
-	VMOVUPS  Z6, 384(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop154
+test233:
+	CMPQ     AX, R9
+	JL       loop232
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	VMOVUPS  Z4, 256(AX)
+	VMOVUPS  Z5, 320(AX)
+	VMOVUPS  Z6, 384(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop227
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride int, rows int, accumulate bool)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparse8AVX512(SB), NOSPLIT, $8-73
+// func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sparse8AVX512(SB), NOSPLIT, $8-120
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), AX
-	MOVQ     values+24(FP), CX
-	MOVQ     counts+32(FP), DX
-	MOVQ     b+48(FP), BX
-	MOVQ     bStride+56(FP), SI
-	MOVQ     rows+64(FP), DI
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
 
-loop158:
+loop234:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched235
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+96(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched235:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched236
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(AX)
+	PREFETCHT1 512(AX)
+	ADDQ       aheadStrides_1+104(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched236:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched237
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	PREFETCHT1 320(AX)
+	PREFETCHT1 384(AX)
+	PREFETCHT1 448(AX)
+	PREFETCHT1 512(AX)
+	ADDQ       aheadStrides_2+112(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched237:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4195,29 +5356,32 @@ loop158:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	CMPB    accumulate+72(FP), $0x00
-	JE      started159
-	MOVQ    c+0(FP), R8
-	VMOVUPS (R8), Z0
-	VMOVUPS 64(R8), Z1
-	VMOVUPS 128(R8), Z2
-	VMOVUPS 192(R8), Z3
-	VMOVUPS 256(R8), Z4
-	VMOVUPS 320(R8), Z5
-	VMOVUPS 384(R8), Z6
-	VMOVUPS 448(R8), Z7
-	ADDQ    cStride+8(FP), R8
+	CMPB    accumulate+64(FP), $0x00
+	JE      started238
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	ADDQ    cStride+8(FP), AX
 
-started159:
-	XORQ    R8, R8
-	MOVLQSX (DX), R9
-	JMP     test161
+started238:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test240
 
-entry160:
-	MOVLQSX      (AX)(R8*4), R10
-	IMULQ        SI, R10
-	ADDQ         BX, R10
-	VBROADCASTSS (CX)(R8*4), Z8
+loop239:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Z8
 	VFMADD231PS  (R10), Z8, Z0
 	VFMADD231PS  64(R10), Z8, Z1
 	VFMADD231PS  128(R10), Z8, Z2
@@ -4226,99 +5390,120 @@ entry160:
 	VFMADD231PS  320(R10), Z8, Z5
 	VFMADD231PS  384(R10), Z8, Z6
 	VFMADD231PS  448(R10), Z8, Z7
-	INCQ         R8
+	INCQ         AX
 
-test161:
-	CMPQ     R8, R9
-	JL       entry160
-	MOVQ     c+0(FP), R8
-	VMOVUPS  Z0, (R8)
-	VMOVUPS  Z1, 64(R8)
-	VMOVUPS  Z2, 128(R8)
-	VMOVUPS  Z3, 192(R8)
-	VMOVUPS  Z4, 256(R8)
-	VMOVUPS  Z5, 320(R8)
-	VMOVUPS  Z6, 384(R8)
-	VMOVUPS  Z7, 448(R8)
-	ADDQ     cStride+8(FP), R8
-	MOVQ     R8, c+0(FP)
-	ADDQ     aStride+40(FP), AX
-	ADDQ     aStride+40(FP), CX
-	ADDQ     $0x04, DX
-	SUBQ     $0x01, DI
-	JG       loop158
+test240:
+	CMPQ     AX, R9
+	JL       loop239
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	VMOVUPS  Z4, 256(AX)
+	VMOVUPS  Z5, 320(AX)
+	VMOVUPS  Z6, 384(AX)
+	VMOVUPS  Z7, 448(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop234
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func compressAVX512(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride int, rows int, cols int)
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// func compressAVX512(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·compressAVX512(SB), NOSPLIT, $8-64
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
 	ORL          $0x00008040, AX
 	MOVL         AX, 4(SP)
 	VLDMXCSR     4(SP)
-	MOVQ         columns+0(FP), AX
-	MOVQ         values+8(FP), CX
-	MOVQ         counts+16(FP), DX
-	MOVQ         src+32(FP), BX
-	MOVQ         cols+56(FP), SI
-	MOVQ         SI, DI
-	ANDQ         $0x0f, DI
+	MOVQ         columns+0(FP), CX
+	MOVQ         values+8(FP), DX
+	MOVQ         spans+16(FP), BX
+	MOVQ         next+24(FP), SI
+	MOVQ         src+32(FP), DI
+	MOVQ         cols+56(FP), R8
+	MOVQ         R8, AX
+	ANDQ         $0x0f, AX
 	VMOVUPS      laneNumbers<>+0(SB), Z0
-	VMOVQ        DI, X1
+	VMOVQ        AX, X1
 	VPBROADCASTD X1, Z1
 	VPCMPGTD     Z0, Z1, K1
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS word00000010<>+0(SB), Z1
 
-loop162:
+loop241:
 	VMOVUPS laneNumbers<>+0(SB), Z2
-	XORQ    DI, DI
-	MOVQ    SI, R9
-	XORQ    R8, R8
-	ANDQ    $-16, R9
-	SHLQ    $0x02, R9
-	JMP     test164
+	MOVQ    SI, (BX)
+	MOVQ    srcStride+40(FP), AX
+	LEAQ    (DI)(AX*8), R9
+	MOVQ    R8, R11
+	XORQ    R10, R10
+	ANDQ    $-16, R11
+	SHLQ    $0x02, R11
+	JMP     test243
 
-vector163:
-	VMOVUPS       (BX)(R8*1), Z3
+vector242:
+	VMOVUPS       (DI)(R10*1), Z3
+	PREFETCHT0    (R9)(R10*1)
+	LEAQ          1024(DX)(SI*4), AX
+	BYTE          $0x0f
+	BYTE          $0x0d
+	BYTE          $0x08
+	ADDQ          $0x40, AX
+	LEAQ          1024(CX)(SI*4), AX
+	BYTE          $0x0f
+	BYTE          $0x0d
+	BYTE          $0x08
+	ADDQ          $0x40, AX
 	VCMPPS        $0x04, Z0, Z3, K2
-	KMOVW         K2, R10
+	KMOVW         K2, AX
 	VCOMPRESSPS.Z Z3, K2, Z3
-	VMOVUPS       Z3, (CX)(DI*4)
+	VMOVUPS       Z3, (DX)(SI*4)
 	VCOMPRESSPS.Z Z2, K2, Z3
-	VMOVUPS       Z3, (AX)(DI*4)
-	POPCNTQ       R10, R10
-	ADDQ          R10, DI
+	VMOVUPS       Z3, (CX)(SI*4)
+	POPCNTQ       AX, AX
+	ADDQ          AX, SI
 	VPADDD        Z1, Z2, Z2
-	ADDQ          $0x40, R8
+	ADDQ          $0x40, R10
 
-test164:
-	CMPQ          R8, R9
-	JL            vector163
-	TESTQ         $0x0000000f, SI
-	JZ            done165
-	VMOVUPS.Z     (BX)(R8*1), K1, Z3
+test243:
+	CMPQ          R10, R11
+	JL            vector242
+	TESTQ         $0x0000000f, R8
+	JZ            done244
+	VMOVUPS.Z     (DI)(R10*1), K1, Z3
+	PREFETCHT0    (R9)(R10*1)
+	LEAQ          1024(DX)(SI*4), AX
+	BYTE          $0x0f
+	BYTE          $0x0d
+	BYTE          $0x08
+	ADDQ          $0x40, AX
+	LEAQ          1024(CX)(SI*4), AX
+	BYTE          $0x0f
+	BYTE          $0x0d
+	BYTE          $0x08
+	ADDQ          $0x40, AX
 	VCMPPS        $0x04, Z0, Z3, K2
-	KMOVW         K2, R8
+	KMOVW         K2, AX
 	VCOMPRESSPS.Z Z3, K2, Z3
-	VMOVUPS       Z3, (CX)(DI*4)
+	VMOVUPS       Z3, (DX)(SI*4)
 	VCOMPRESSPS.Z Z2, K2, Z3
-	VMOVUPS       Z3, (AX)(DI*4)
-	POPCNTQ       R8, R8
-	ADDQ          R8, DI
+	VMOVUPS       Z3, (CX)(SI*4)
+	POPCNTQ       AX, AX
+	ADDQ          AX, SI
 	VPADDD        Z1, Z2, Z2
 
-done165:
-	MOVL     DI, (DX)
-	ADDQ     $0x04, DX
-	ADDQ     dstStride+24(FP), AX
-	ADDQ     dstStride+24(FP), CX
-	ADDQ     srcStride+40(FP), BX
+done244:
+	MOVQ     SI, 8(BX)
+	ADDQ     $0x10, BX
+	ADDQ     srcStride+40(FP), DI
 	SUBQ     $0x01, rows+48(FP)
-	JG       loop162
+	JG       loop241
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4327,7 +5512,7 @@ DATA word00000010<>+0(SB)/4, $0x00000010
 GLOBL word00000010<>(SB), RODATA|NOPTR, $4
 
 // func transposeAVX512(dst *float32, dstStride int, src *float32, srcStride int, cols int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·transposeAVX512(SB), NOSPLIT, $8-40
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -4344,7 +5529,44 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $8-40
 	LEAQ     (R8)(DX*4), R9
 	MOVQ     cols+32(FP), R10
 
-loop166:
+loop245:
+	TESTQ      $0x0000000c, R10
+	JNZ        fetched246
+	LEAQ       (R9)(DX*4), R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+	PREFETCHT1 (R11)
+	ADDQ       DX, R11
+
+fetched246:
 	VBROADCASTF32X4 (SI), Z0
 	VINSERTF32X4    $0x01, (DI), Z0, Z0
 	VINSERTF32X4    $0x02, (R8), Z0, Z0
@@ -4382,7 +5604,7 @@ loop166:
 	ADDQ            $0x10, R8
 	ADDQ            $0x10, R9
 	SUBQ            $0x04, R10
-	JG              loop166
+	JG              loop245
 	VLDMXCSR        (SP)
 	VZEROUPPER
 	RET
@@ -4400,7 +5622,7 @@ TEXT ·widenAVX512(SB), NOSPLIT, $8-28
 	VBROADCASTSS divisor+24(FP), Z0
 	MOVQ         count+16(FP), DX
 
-loop167:
+loop247:
 	VPMOVZXBD (CX), Z1
 	VCVTDQ2PS Z1, Z1
 	VDIVPS    Z0, Z1, Z1
@@ -4408,7 +5630,7 @@ loop167:
 	ADDQ      $0x10, CX
 	ADDQ      $0x40, AX
 	SUBQ      $0x10, DX
-	JG        loop167
+	JG        loop247
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -4438,7 +5660,7 @@ TEXT ·peakAVX512(SB), NOSPLIT, $8-16
 	IMUL3Q       $0x000000c0, AX, CX
 	MOVQ         CX, multiplyAdds+8(FP)
 
-loop168:
+loop248:
 	VFMADD231PS Z12, Z12, Z0
 	VFMADD231PS Z12, Z12, Z1
 	VFMADD231PS Z12, Z12, Z2
@@ -4452,7 +5674,7 @@ loop168:
 	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z12, Z12, Z11
 	SUBQ        $0x01, AX
-	JG          loop168
+	JG          loop248
 	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
@@ -4477,14 +5699,14 @@ TEXT ·linearAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop169:
+loop249:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test171
+	JMP  test251
 
-vector170:
+vector250:
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -4492,22 +5714,22 @@ vector170:
 	VMOVUPS      Z2, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test171:
+test251:
 	CMPQ         SI, DI
-	JL           vector170
+	JL           vector250
 	TESTQ        $0x0000000f, DX
-	JZ           done172
+	JZ           done252
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(SI*1)
 
-done172:
+done252:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop169
+	JG       loop249
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4533,36 +5755,36 @@ TEXT ·addAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop173:
+loop253:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test175
+	JMP  test255
 
-vector174:
+vector254:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test175:
+test255:
 	CMPQ      DI, R8
-	JL        vector174
+	JL        vector254
 	TESTQ     $0x0000000f, BX
-	JZ        done176
+	JZ        done256
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done176:
+done256:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop173
+	JG       loop253
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4588,36 +5810,36 @@ TEXT ·subAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop177:
+loop257:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test179
+	JMP  test259
 
-vector178:
+vector258:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test179:
+test259:
 	CMPQ      DI, R8
-	JL        vector178
+	JL        vector258
 	TESTQ     $0x0000000f, BX
-	JZ        done180
+	JZ        done260
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done180:
+done260:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop177
+	JG       loop257
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4643,36 +5865,36 @@ TEXT ·mulAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop181:
+loop261:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test183
+	JMP  test263
 
-vector182:
+vector262:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test183:
+test263:
 	CMPQ      DI, R8
-	JL        vector182
+	JL        vector262
 	TESTQ     $0x0000000f, BX
-	JZ        done184
+	JZ        done264
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done184:
+done264:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop181
+	JG       loop261
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4698,36 +5920,36 @@ TEXT ·divAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop185:
+loop265:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test187
+	JMP  test267
 
-vector186:
+vector266:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test187:
+test267:
 	CMPQ      DI, R8
-	JL        vector186
+	JL        vector266
 	TESTQ     $0x0000000f, BX
-	JZ        done188
+	JZ        done268
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VDIVPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done188:
+done268:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop185
+	JG       loop265
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4752,14 +5974,14 @@ TEXT ·expAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop189:
+loop269:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test191
+	JMP  test271
 
-vector190:
+vector270:
 	VMOVUPS      (CX)(SI*1), Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -4792,11 +6014,11 @@ vector190:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test191:
+test271:
 	CMPQ         SI, DI
-	JL           vector190
+	JL           vector270
 	TESTQ        $0x0000000f, DX
-	JZ           done192
+	JZ           done272
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -4828,11 +6050,11 @@ test191:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done192:
+done272:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop189
+	JG       loop269
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4857,33 +6079,33 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop193:
+loop273:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test195
+	JMP  test275
 
-vector194:
+vector274:
 	VMOVUPS (CX)(SI*1), Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test195:
+test275:
 	CMPQ      SI, DI
-	JL        vector194
+	JL        vector274
 	TESTQ     $0x0000000f, DX
-	JZ        done196
+	JZ        done276
 	VMOVUPS.Z (CX)(SI*1), K1, Z0
 	VSQRTPS   Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done196:
+done276:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop193
+	JG       loop273
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4908,35 +6130,35 @@ TEXT ·reLUAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop197:
+loop277:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test199
+	JMP  test279
 
-vector198:
+vector278:
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (CX)(SI*1), Z1
 	VMAXPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test199:
+test279:
 	CMPQ      SI, DI
-	JL        vector198
+	JL        vector278
 	TESTQ     $0x0000000f, DX
-	JZ        done200
+	JZ        done280
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (CX)(SI*1), K1, Z1
 	VMAXPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done200:
+done280:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop197
+	JG       loop277
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -4962,14 +6184,14 @@ TEXT ·gateAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop201:
+loop281:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test203
+	JMP  test283
 
-vector202:
+vector282:
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS   (DX)(DI*1), Z1
 	VMOVUPS   (CX)(DI*1), Z2
@@ -4978,11 +6200,11 @@ vector202:
 	VMOVUPS   Z0, (AX)(DI*1)
 	ADDQ      $0x40, DI
 
-test203:
+test283:
 	CMPQ      DI, R8
-	JL        vector202
+	JL        vector282
 	TESTQ     $0x0000000f, BX
-	JZ        done204
+	JZ        done284
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMOVUPS.Z (CX)(DI*1), K1, Z2
@@ -4990,12 +6212,12 @@ test203:
 	VMOVAPS.Z Z2, K2, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done204:
+done284:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop201
+	JG       loop281
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5020,14 +6242,14 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop205:
+loop285:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test207
+	JMP  test287
 
-vector206:
+vector286:
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -5065,11 +6287,11 @@ vector206:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test207:
+test287:
 	CMPQ         SI, DI
-	JL           vector206
+	JL           vector286
 	TESTQ        $0x0000000f, DX
-	JZ           done208
+	JZ           done288
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -5106,11 +6328,11 @@ test207:
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done208:
+done288:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop205
+	JG       loop285
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5136,14 +6358,14 @@ TEXT ·sigmoidSlopeAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop209:
+loop289:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test211
+	JMP  test291
 
-vector210:
+vector290:
 	VMOVUPS      (DX)(DI*1), Z0
 	VMOVUPS      (CX)(DI*1), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -5153,11 +6375,11 @@ vector210:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test211:
+test291:
 	CMPQ         DI, R8
-	JL           vector210
+	JL           vector290
 	TESTQ        $0x0000000f, BX
-	JZ           done212
+	JZ           done292
 	VMOVUPS.Z    (DX)(DI*1), K1, Z0
 	VMOVUPS.Z    (CX)(DI*1), K1, Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -5166,12 +6388,12 @@ test211:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done212:
+done292:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop209
+	JG       loop289
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5196,14 +6418,14 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop213:
+loop293:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test215
+	JMP  test295
 
-vector214:
+vector294:
 	VMOVUPS      (CX)(SI*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -5259,11 +6481,11 @@ vector214:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test215:
+test295:
 	CMPQ         SI, DI
-	JL           vector214
+	JL           vector294
 	TESTQ        $0x0000000f, DX
-	JZ           done216
+	JZ           done296
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -5318,11 +6540,11 @@ test215:
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done216:
+done296:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop213
+	JG       loop293
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5346,7 +6568,7 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop217:
+loop297:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5356,9 +6578,9 @@ loop217:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test219
+	JMP          test299
 
-vector218:
+vector298:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5384,11 +6606,11 @@ vector218:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test219:
+test299:
 	CMPQ         SI, DI
-	JL           vector218
+	JL           vector298
 	TESTQ        $0x0000000f, CX
-	JZ           done220
+	JZ           done300
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5413,10 +6635,10 @@ test219:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done220:
+done300:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop217
+	JG       loop297
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5440,7 +6662,7 @@ TEXT ·normalAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop221:
+loop301:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5450,9 +6672,9 @@ loop221:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test223
+	JMP          test303
 
-vector222:
+vector302:
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5549,11 +6771,11 @@ vector222:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test223:
+test303:
 	CMPQ         SI, DI
-	JL           vector222
+	JL           vector302
 	TESTQ        $0x0000000f, CX
-	JZ           done224
+	JZ           done304
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5649,10 +6871,10 @@ test223:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done224:
+done304:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop221
+	JG       loop301
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5677,7 +6899,7 @@ TEXT ·bernoulliAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop225:
+loop305:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5687,9 +6909,9 @@ loop225:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test227
+	JMP          test307
 
-vector226:
+vector306:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5719,11 +6941,11 @@ vector226:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test227:
+test307:
 	CMPQ         DI, R8
-	JL           vector226
+	JL           vector306
 	TESTQ        $0x0000000f, DX
-	JZ           done228
+	JZ           done308
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -5752,11 +6974,11 @@ test227:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done228:
+done308:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop225
+	JG       loop305
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5781,7 +7003,7 @@ TEXT ·dropoutAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop229:
+loop309:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -5791,9 +7013,9 @@ loop229:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test231
+	JMP          test311
 
-vector230:
+vector310:
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5825,11 +7047,11 @@ vector230:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test231:
+test311:
 	CMPQ         DI, R8
-	JL           vector230
+	JL           vector310
 	TESTQ        $0x0000000f, DX
-	JZ           done232
+	JZ           done312
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -5860,11 +7082,11 @@ test231:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done232:
+done312:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop229
+	JG       loop309
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5890,14 +7112,14 @@ TEXT ·momentumAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop233:
+loop313:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test235
+	JMP  test315
 
-vector234:
+vector314:
 	VMOVUPS      (AX)(DI*1), Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -5912,11 +7134,11 @@ vector234:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test235:
+test315:
 	CMPQ         DI, R8
-	JL           vector234
+	JL           vector314
 	TESTQ        $0x0000000f, BX
-	JZ           done236
+	JZ           done316
 	VMOVUPS.Z    (AX)(DI*1), K1, Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -5930,12 +7152,12 @@ test235:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done236:
+done316:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop233
+	JG       loop313
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5962,14 +7184,14 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), DI
 
-loop237:
+loop317:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-16, R9
 	SHLQ $0x02, R9
-	JMP  test239
+	JMP  test319
 
-vector238:
+vector318:
 	VMOVUPS      (CX)(R8*1), Z0
 	VMOVUPS      (DX)(R8*1), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -5994,11 +7216,11 @@ vector238:
 	VMOVUPS      Z2, (AX)(R8*1)
 	ADDQ         $0x40, R8
 
-test239:
+test319:
 	CMPQ         R8, R9
-	JL           vector238
+	JL           vector318
 	TESTQ        $0x0000000f, SI
-	JZ           done240
+	JZ           done320
 	VMOVUPS.Z    (CX)(R8*1), K1, Z0
 	VMOVUPS.Z    (DX)(R8*1), K1, Z1
 	VMOVUPS.Z    (BX)(R8*1), K1, Z2
@@ -6022,13 +7244,13 @@ test239:
 	VFMADD231PS  Z1, Z0, Z2
 	VMOVUPS      Z2, K1, (AX)(R8*1)
 
-done240:
+done320:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop237
+	JG       loop317
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

@@ -162,7 +162,7 @@ func (s *seat) wake() {
 
 // Parallel calls do on ranges that together cover n items, each of which touches about size elements.
 func Parallel(n, size int, do func(from, to int)) {
-	threads := threadsFor(n * size * elementCost)
+	threads := min(n, threadsFor(n*size*elementCost))
 	run(rangeJob{n, threads, do}, threads, threads, nil)
 }
 

@@ -11,7 +11,7 @@ func portable[T Float]() *instructionSet[T] {
 	}
 }
 
-func densePortable[T Float](c, a, b Matrix[T], accumulate bool) {
+func densePortable[T Float](c, a, b Matrix[T], accumulate bool, _ ahead[T]) {
 	for i := range a.Rows {
 		sums, x := c.Row(i), a.Row(i)
 		if !accumulate {
@@ -27,9 +27,9 @@ func densePortable[T Float](c, a, b Matrix[T], accumulate bool) {
 	}
 }
 
-func sparsePortable[T Float](c Matrix[T], a compressed[T], b Matrix[T], accumulate bool) {
-	for i, count := range a.counts {
-		sums, x, columns := c.Row(i), a.values[i*a.stride:][:count], a.columns[i*a.stride:]
+func sparsePortable[T Float](c Matrix[T], a compressed[T], b Matrix[T], accumulate bool, _ ahead[T]) {
+	for i, span := range a.spans {
+		sums, x, columns := c.Row(i), a.values[span[0]:span[1]], a.columns[span[0]:]
 		if !accumulate {
 			clear(sums)
 		}
@@ -59,16 +59,16 @@ func addFourRows[T Float](sums []T, x *[4]T, b0, b1, b2, b3 []T) {
 	}
 }
 
-func compressPortable[T Float](dst compressed[T], src Matrix[T]) {
+func compressPortable[T Float](dst compressed[T], next int, src Matrix[T]) {
 	for i := range src.Rows {
-		next := i * dst.stride
+		dst.spans[i][0] = next
 		for k, x := range src.Row(i) {
 			if x != 0 {
 				dst.columns[next], dst.values[next] = int32(k), x
 				next++
 			}
 		}
-		dst.counts[i] = int32(next - i*dst.stride)
+		dst.spans[i][1] = next
 	}
 }
 

@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Term is the product op(A)·(Scale·op(B)), where op may transpose.
 type Term[T Float] struct {
@@ -35,11 +38,8 @@ func (t Term[T]) stretch(from, to int) Term[T] {
 	return t
 }
 
-// Block sizes. A packed slab of B and a chunk of partial sums share the second-level cache.
-var (
-	slabDepth = 512
-	chunkRows = 1024
-)
+// stripRows is how many rows are summed before the epilogue takes them.
+const stripRows = 17 * denseRows
 
 // Product sets dst to the sum of the terms, passed through the stages of an epilogue while each tile is
 // still in cache. It skips the zeros of a left operand that has enough of them.
@@ -72,12 +72,19 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	work := j.dst.Rows * len(j.epilogue) * elementCost
 	j.blocks = j.blocks[:0]
 	for _, term := range terms {
-		_, depth := term.shapeOfA()
-		for i, parts := 0, ceilDiv(depth, slabDepth); i < parts; i++ {
+		rows, depth := term.shapeOfA()
+		method := j.set.methodFor(&term)
+		work += int(method.used*float64(rows*depth)) + depth
+		grain := 1 // rows that are compressed in place are cut between vectors
+		if !term.TransposeA {
+			grain = j.set.lanes
+		}
+		for i, parts := 0, ceilDiv(depth, method.maxDepth/grain*grain); i < parts; i++ {
 			j.blocks = slices.Grow(j.blocks, 1)[:len(j.blocks)+1] // an earlier call's buffers are reused
 			b := &j.blocks[len(j.blocks)-1]
-			b.Term = term.stretch(share(depth, parts, i))
-			work += b.plan(j.set)
+			from, to := share(ceilDiv(depth, grain), parts, i)
+			b.Term, b.method = term.stretch(from*grain, min(to*grain, depth)), method
+			b.allocate(j.set)
 		}
 	}
 	cols := roundUp(j.dst.Cols, j.set.lanes)
@@ -113,7 +120,6 @@ func (j *productJob[T]) panel(i int) panel {
 func (j *productJob[T]) do(task int, s *scratch) {
 	p := j.panel(task / j.chunks)
 	first, last := share(j.dst.Rows, j.chunks, task%j.chunks)
-	stripRows := tileElements / j.set.panelWidth / denseRows * denseRows
 
 	for done := 0; done < len(j.blocks); {
 		slab := j.slab(done)
@@ -124,7 +130,7 @@ func (j *productJob[T]) do(task int, s *scratch) {
 			}
 		})
 		for row := first; row < last; row += stripRows {
-			// Sums that one slab completes need no more than a strip, which stays in the first-level cache.
+			// Sums that one slab completes need no more than a strip.
 			rows, kept, at := min(stripRows, last-row), stripRows, 0
 			if len(slab) < len(j.blocks) {
 				kept, at = roundUp(last-first, denseRows), row-first
@@ -132,10 +138,14 @@ func (j *productJob[T]) do(task int, s *scratch) {
 			sums := Dense(view[T](&s.sums, kept*p.width), kept, p.width)
 			j.eachPart(slab, p, packed, func(b *block[T], i int, part Matrix[T], col int, _ bool) {
 				c := sums.Block(at, col, roundUp(rows, denseRows), part.Cols)
+				var next ahead[T]
+				if done+i == len(j.blocks)-1 {
+					next = j.ahead(row, p.col+col)
+				}
 				if b.sparse {
-					j.set.sparse(c, b.entries.rows(row, rows), part, done+i > 0)
+					j.set.sparse(c, b.entries.rows(row, rows), part, done+i > 0, next)
 				} else {
-					j.set.dense(c, b.plain.Block(row, 0, rows, part.Rows), part, done+i > 0)
+					j.set.dense(c, b.plain.Block(row, 0, rows, part.Rows), part, done+i > 0, next)
 				}
 			})
 			if done+len(slab) == len(j.blocks) {
@@ -147,10 +157,26 @@ func (j *productJob[T]) do(task int, s *scratch) {
 	}
 }
 
+// ahead points at the epilogue's result and operands, for a kernel to prefetch. Strides are in bytes.
+type ahead[T Float] struct {
+	starts  [3]*T
+	strides [3]int
+}
+
+func (j *productJob[T]) ahead(row, col int) (next ahead[T]) {
+	last := &j.epilogue[len(j.epilogue)-1]
+	for i, m := range [...]*Matrix[T]{&j.dst, &last.Y, &last.Z} {
+		if m.Stride > 0 {
+			next.starts[i], next.strides[i] = &m.Data[row*m.Stride+col], m.Stride*int(unsafe.Sizeof(T(0)))
+		}
+	}
+	return next
+}
+
 // slab returns as many blocks, from the given one on, as can be packed together.
 func (j *productJob[T]) slab(first int) []block[T] {
 	end, depth := first, 0
-	for ; end < len(j.blocks) && depth+j.blocks[end].depth() <= slabDepth; end++ {
+	for ; end < len(j.blocks) && depth+j.blocks[end].depth() <= j.blocks[end].maxDepth; end++ {
 		depth += j.blocks[end].depth()
 	}
 	return j.blocks[first:end]

@@ -7,6 +7,14 @@ import (
 
 // SumColumns sets each element of dst to the sum of a column of x, from the top down.
 func SumColumns[T Float](dst []T, x Matrix[T]) {
+	const grain = 16 // columns that share a cache line stay with one thread
+	Parallel(ceilDiv(x.Cols, grain), grain*x.Rows, func(from, to int) {
+		from, to = from*grain, min(to*grain, x.Cols)
+		sumColumns(dst[from:to], x.Block(0, from, x.Rows, to-from))
+	})
+}
+
+func sumColumns[T Float](dst []T, x Matrix[T]) {
 	clear(dst)
 	sums := Matrix[T]{dst[:x.Cols], x.Rows, x.Cols, 0}
 	active[T]().elementwise(Add, operands[T]{dst: sums, x: sums, y: x.Block(0, 0, x.Rows, x.Cols)})
@@ -20,7 +28,7 @@ func SumRows[T Float](dst []T, x Matrix[T]) {
 	for i := range x.Rows {
 		row, sum := x.Row(i), 0.0
 		if folds := len(row) / folded; folds > 2 {
-			SumColumns(partial[:], Dense(row, folds, folded))
+			sumColumns(partial[:], Dense(row, folds, folded))
 			sum, row = total(partial[:]), row[folds*folded:]
 		}
 		dst[i] = T(sum + total(row))

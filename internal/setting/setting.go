@@ -20,6 +20,7 @@ var (
 	Positive    = Range{"above 0", func(x float64) bool { return x > 0 && x <= math.MaxFloat32 }}
 	NotNegative = Range{"at least 0", func(x float64) bool { return x >= 0 && x <= math.MaxFloat32 }}
 	Share       = Range{"at least 0 and below 1", func(x float64) bool { return x >= 0 && x < 1 }}
+	Several     = Range{"at least 2", func(x float64) bool { return x >= 2 && x <= math.MaxFloat32 }}
 	Steps       = Range{"from 1 to 1000", func(x float64) bool { return x >= 1 && x <= 1000 }} // each is nodes of a graph
 )
 

@@ -94,11 +94,24 @@ func Alias(t *tensor.Dense) *tensor.Dense {
 // Address identifies the elements of a tensor, whichever header leads to them.
 func Address(t *tensor.Dense) *byte { return unsafe.SliceData(t.Raw) }
 
-// Plain reports whether t is floats that lie in row-major order with no gaps.
+// Plain reports whether t is floats in row-major order with no gaps. It checks the strides, since tensor
+// marks any range of rows as contiguous, even those of a transpose.
 func Plain(t *tensor.Dense) bool {
-	return t != nil && (t.Dtype() == tensor.Float32 || t.Dtype() == tensor.Float64) &&
-		!t.RequiresIterator() && t.DataOrder().IsRowMajor()
+	if t == nil || t.Dtype() != tensor.Float32 && t.Dtype() != tensor.Float64 || t.RequiresIterator() || !t.DataOrder().IsRowMajor() {
+		return false
+	}
+	shape, strides, packed := t.Shape(), t.Strides(), 1
+	for axis := len(shape) - 1; axis >= 0; axis-- {
+		if shape[axis] > 1 && Stride(strides, axis) != packed {
+			return false
+		}
+		packed *= shape[axis]
+	}
+	return true
 }
+
+// Stride allows for tensor keeping a single stride for a one-row or one-column matrix.
+func Stride(strides []int, axis int) int { return strides[min(axis, len(strides)-1)] }
 
 // HasShape reports whether t has exactly this shape. Shape.Eq takes a vector for a one-row matrix.
 func HasShape(t *tensor.Dense, shape ...int) bool { return t != nil && slices.Equal(t.Shape(), shape) }

@@ -71,6 +71,18 @@ func countDown(counter Op, step int, body func()) {
 	JG(LabelRef(top))
 }
 
+// whileLess repeats body, adding one to index each time, while it is less than end.
+func whileLess(index, end reg.Register, body func()) {
+	top, test := newLabel("loop"), newLabel("test")
+	JMP(LabelRef(test))
+	Label(top)
+	body()
+	INCQ(index)
+	Label(test)
+	CMPQ(index, end)
+	JL(LabelRef(top))
+}
+
 func argument(name string) reg.Register { return Load(Param(name), GP64()) }
 
 // slot is an argument in its place on the stack, for when registers run short.

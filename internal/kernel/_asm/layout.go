@@ -10,16 +10,20 @@ import (
 
 // compress emits the listing of each row's non-zero entries. It may write a vector past a list's end.
 func (s isa) compress() string {
-	const signature = "func(columns *int32, values *float32, counts *int32, dstStride int, src *float32, srcStride, rows, cols int)"
+	const signature = "func(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride, rows, cols int)"
 	return s.function("compress", signature, func() {
-		columns, values, counts := argument("columns"), argument("values"), argument("counts")
-		src, cols := argument("src"), argument("cols")
+		columns, values, spans, count := argument("columns"), argument("values"), argument("spans"), argument("next")
+		src, cols, later := argument("src"), argument("cols"), GP64()
 		tail, zero, step := s.tailMask(cols), s.zero(), s.bits(uint32(s.lanes))
 		countDown(slot("rows"), 1, func() {
-			count, column := GP64(), s.laneNumbers()
-			XORQ(count, count)
+			column := s.laneNumbers()
+			MOVQ(count, Mem{Base: spans})
+			LEAQ(Mem{Base: src, Index: argument("srcStride"), Scale: 8}, later)
 			s.acrossRow(cols, tail, func(offset, mask reg.Register) {
 				x := s.load(Mem{Base: src, Index: offset, Scale: 1}, mask)
+				PREFETCHT0(Mem{Base: later, Index: offset, Scale: 1})
+				own(Mem{Base: values, Index: count, Scale: 4, Disp: 16 * cacheLine}, 1)
+				own(Mem{Base: columns, Index: count, Scale: 4, Disp: 16 * cacheLine}, 1)
 				chosen, gather := s.nonZero(x, zero)
 				VMOVUPS(gather(x), Mem{Base: values, Index: count, Scale: 4})
 				VMOVUPS(gather(column), Mem{Base: columns, Index: count, Scale: 4})
@@ -27,10 +31,8 @@ func (s isa) compress() string {
 				ADDQ(chosen, count)
 				VPADDD(step, column, column)
 			})
-			MOVL(count.As32(), Mem{Base: counts})
-			ADDQ(U8(4), counts)
-			ADDQ(slot("dstStride"), columns)
-			ADDQ(slot("dstStride"), values)
+			MOVQ(count, Mem{Base: spans, Disp: 8})
+			ADDQ(U8(16), spans)
 			ADDQ(slot("srcStride"), src)
 		})
 	})
@@ -88,7 +90,18 @@ func (s isa) transpose() string {
 			LEAQ(Mem{Base: quartets[len(quartets)-1], Index: stride, Scale: 4}, next)
 			quartets = append(quartets, next)
 		}
-		countDown(argument("cols"), 4, func() {
+		cols := argument("cols")
+		countDown(cols, 4, func() {
+			fetched, below := newLabel("fetched"), GP64()
+			TESTQ(U32(12), cols) // once a cache line, ask for that of each row in the next band
+			JNZ(LabelRef(fetched))
+			LEAQ(Mem{Base: quartets[len(quartets)-1], Index: stride, Scale: 4}, below)
+			for range s.lanes {
+				fetch(Mem{Base: below}, 1)
+				ADDQ(stride, below)
+			}
+			Label(fetched)
+
 			// Each 128-bit lane takes a 4×4 block, so that no shuffle has to cross lanes.
 			var rows [4]vec
 			for i, at := range []Mem{{}, {Index: stride, Scale: 1}, {Index: stride, Scale: 2}, {Index: tripleStride, Scale: 1}} {

@@ -12,30 +12,38 @@ import (
 
 // dense emits c (+)= a·b for a panel of the given width, denseRows rows at a time.
 func (s isa) dense(vectors int) string {
-	const signature = "func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool)"
+	const signature = "func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)"
 	return s.function(fmt.Sprint("dense", vectors), signature, func() {
 		bStride := argument("bStride")
 		countDown(slot("rows"), denseRows, func() {
 			rowEnds := denseRowEnds()
 			sums := s.startSums(denseRows, vectors)
 
-			b, k := argument("b"), argument("depth")
+			// The depth is cut into stretches, between which the prefetches are spread.
+			b, k, stretches := argument("b"), argument("depth"), GP64()
 			NEGQ(k)
-			top := newLabel("depth")
-			Label(top)
-			weights := make([]vec, vectors)
-			for j := range weights {
-				weights[j] = s.load(Mem{Base: b, Disp: j * s.bytes()}, nil)
-			}
-			for i, end := range rowEnds {
-				x := s.broadcast(Mem{Base: end, Index: k, Scale: 4})
-				for j, w := range weights {
-					VFMADD231PS(w, x, sums[i][j])
-				}
-			}
-			ADDQ(bStride, b)
-			INCQ(k)
-			JNZ(LabelRef(top))
+			MOVQ(U32(denseRows), stretches)
+			countDown(stretches, 1, func() {
+				s.fetchEpilogue(vectors)
+				end := GP64() // −(stretches − 1)·depth/8
+				MOVQ(U32(1), end)
+				SUBQ(stretches, end)
+				IMULQ(slot("depth"), end)
+				SARQ(U8(3), end)
+				whileLess(k, end, func() {
+					weights := make([]vec, vectors)
+					for j := range weights {
+						weights[j] = s.load(Mem{Base: b, Disp: j * s.bytes()}, nil)
+					}
+					for i, rowEnd := range rowEnds {
+						x := s.broadcast(Mem{Base: rowEnd, Index: k, Scale: 4})
+						for j, w := range weights {
+							VFMADD231PS(w, x, sums[i][j])
+						}
+					}
+					ADDQ(bStride, b)
+				})
+			})
 
 			s.storeSums(sums)
 			step := argument("aStride")
@@ -61,35 +69,29 @@ func denseRowEnds() []reg.Register {
 
 // sparse emits c (+)= a·b for a panel of the given width, where a lists only its non-zero entries.
 func (s isa) sparse(vectors int) string {
-	const signature = "func(c *float32, cStride int, columns *int32, values *float32, counts *int32, aStride int, b *float32, bStride, rows int, accumulate bool)"
+	const signature = "func(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)"
 	return s.function(fmt.Sprint("sparse", vectors), signature, func() {
-		columns, values, counts := argument("columns"), argument("values"), argument("counts")
+		columns, values, spans := argument("columns"), argument("values"), argument("spans")
 		b, bStride := argument("b"), argument("bStride")
 		countDown(argument("rows"), 1, func() {
+			s.fetchEpilogue(vectors)
 			sums := s.startSums(1, vectors)
-			top, test := newLabel("entry"), newLabel("test")
-			entry, count, row := GP64(), GP64(), GP64()
-			XORQ(entry, entry)
-			MOVLQSX(Mem{Base: counts}, count)
-			JMP(LabelRef(test))
-
-			Label(top)
-			MOVLQSX(Mem{Base: columns, Index: entry, Scale: 4}, row)
-			IMULQ(bStride, row)
-			ADDQ(b, row)
-			x := s.broadcast(Mem{Base: values, Index: entry, Scale: 4})
-			for j, sum := range sums[0] {
-				VFMADD231PS(Mem{Base: row, Disp: j * s.bytes()}, x, sum)
-			}
-			INCQ(entry)
-			Label(test)
-			CMPQ(entry, count)
-			JL(LabelRef(top))
+			entry, end, row := clone(Mem{Base: spans}), clone(Mem{Base: spans, Disp: 8}), GP64()
+			PREFETCHT0(Mem{Base: columns, Index: end, Scale: 4, Disp: 8 * cacheLine})
+			PREFETCHT0(Mem{Base: values, Index: end, Scale: 4, Disp: 8 * cacheLine})
+			PREFETCHT0(Mem{Base: spans, Disp: 4 * cacheLine})
+			whileLess(entry, end, func() {
+				MOVLQSX(Mem{Base: columns, Index: entry, Scale: 4}, row)
+				IMULQ(bStride, row)
+				ADDQ(b, row)
+				x := s.broadcast(Mem{Base: values, Index: entry, Scale: 4})
+				for j, sum := range sums[0] {
+					VFMADD231PS(Mem{Base: row, Disp: j * s.bytes()}, x, sum)
+				}
+			})
 
 			s.storeSums(sums)
-			ADDQ(slot("aStride"), columns)
-			ADDQ(slot("aStride"), values)
-			ADDQ(U8(4), counts)
+			ADDQ(U8(16), spans)
 		})
 	})
 }

@@ -1,0 +1,123 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/tensors"
+	"github.com/dbn/dbn/layers"
+)
+
+// Estimate is a figure in nats.
+type Estimate struct {
+	Value    float64
+	StdError float64 // of the sampling behind it; 0 if there was none
+	Method   string  // Exact, AIS or Bound
+}
+
+// The methods of an Estimate.
+const (
+	Exact = "exact"
+	AIS   = "ais"
+	Bound = "bound"
+)
+
+// String gives the value, its standard error and its method.
+func (e Estimate) String() string {
+	if e.StdError == 0 {
+		return fmt.Sprintf("%.3f nats (%s)", e.Value, e.Method)
+	}
+	return fmt.Sprintf("%.3f ± %.2g nats (%s)", e.Value, e.StdError, e.Method)
+}
+
+// mostStates is the most states that are summed one by one: those of 24 Bernoulli units.
+const mostStates = 1 << 24
+
+// LogZ returns the log of an RBM's partition function: exactly if one of its layers has few enough states,
+// and otherwise by annealed importance sampling.
+func LogZ(ctx context.Context, rbm *layers.RBM, s LikelihoodSettings) (Estimate, error) {
+	if err := hasLikelihood(layers.Stack{rbm}); err != nil {
+		return Estimate{}, err
+	}
+	switch {
+	case !summable(rbm):
+		return AnnealedLogZ(ctx, rbm, s)
+	case states(rbm.Hidden) < states(rbm.Visible):
+		return sumStates(ctx, rbm.TurnedOver())
+	}
+	return sumStates(ctx, rbm)
+}
+
+func summable(rbm *layers.RBM) bool {
+	return min(states(rbm.Visible), states(rbm.Hidden)) <= mostStates
+}
+
+func hasLikelihood(stack layers.Stack) error {
+	if err := stack.Validate(); err != nil {
+		return err
+	}
+	for i, rbm := range stack {
+		for _, layer := range []layers.Layer{rbm.Visible, rbm.Hidden} {
+			if layer.Has(func(u layers.Units) bool { return u.Approximate }) {
+				return fmt.Errorf("layer %d has no likelihood: the draws of %v units follow no exact energy; stepped units do", i+1, layer)
+			}
+		}
+	}
+	continuous := func(u layers.Units) bool { return u.Levels == 0 }
+	switch top := stack.Top(); {
+	case top.Generative != nil:
+		return errors.New("up-down has untied this layer's weights, so only the whole stack has a likelihood")
+	case top.Visible.Has(continuous) && top.Hidden.Has(continuous):
+		return errors.New("both layers of the top RBM are continuous, so its partition function may be infinite")
+	}
+	return nil
+}
+
+// states counts a layer's states, which are infinite if any unit is continuous.
+func states(layer layers.Layer) float64 {
+	count := 1.0
+	for _, group := range layer {
+		if group.Units.OneHot {
+			count *= float64(group.Width)
+		} else {
+			count *= math.Pow(cmp.Or(float64(group.Units.Levels), math.Inf(1)), float64(group.Width))
+		}
+	}
+	return count
+}
+
+// allStates has one row for each state of a discrete layer.
+func allStates(layer layers.Layer) datasets.Rows {
+	return batch.Generated{Rows: int(states(layer)), Columns: layer.Width(), Fill: func(dst []float32, number int) {
+		clear(dst)
+		for _, group := range layer {
+			if group.Units.OneHot {
+				dst[number%group.Width], number = 1, number/group.Width
+			} else {
+				for i := range group.Width {
+					dst[i], number = float32(number%group.Units.Levels), number/group.Units.Levels
+				}
+			}
+			dst = dst[group.Width:]
+		}
+	}}
+}
+
+// sumStates is log Σ e^(−F(v)) over every visible state.
+func sumStates(ctx context.Context, rbm *layers.RBM) (Estimate, error) {
+	logZ := math.Inf(-1)
+	err := batch.Map(rbm.Dtype(), func(b *graph.Builder, v *graph.Node) *graph.Node {
+		return b.Scale(rbm.Nodes(b).FreeEnergy(v), -1)
+	}).Each(ctx, func(_ int, chunk datasets.Matrix) {
+		logZ = floats.LogSumExp(append(tensors.Converted[float64](chunk.Values), logZ))
+	}, allStates(rbm.Visible))
+	return Estimate{Value: logZ, Method: Exact}, err
+}

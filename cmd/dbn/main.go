@@ -1,0 +1,52 @@
+// Command dbn trains deep belief nets, and puts them to use. See docs/cli.md.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands is the command line.
+type commands struct {
+	Fetch fetchCommand `cmd:"" help:"Download a built-in set ahead of time."`
+}
+
+func main() {
+	if err := run(); err != nil {
+		note("dbn: " + err.Error())
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+
+	parser, err := kong.New(&commands{},
+		kong.Name("dbn"),
+		kong.Description("Train deep belief nets, and put them to use."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if err != nil {
+		return err
+	}
+	arguments := os.Args[1:]
+	if len(arguments) == 0 {
+		arguments = []string{"--help"}
+	}
+	command, err := parser.Parse(arguments)
+	if err != nil {
+		return fmt.Errorf("%w (see --help)", err)
+	}
+	return command.Run()
+}
+
+// note tells the user something on standard error, which leaves standard output to the results.
+func note(text string) { fmt.Fprintln(os.Stderr, text) }

@@ -29,6 +29,23 @@ func (m *Model) Reconstruct(rows datasets.Rows) (datasets.Matrix, error) {
 	return m.run(rows, m.reconstruction)
 }
 
+// Forward adds the model to a builder's graph, sharing its weights, and returns a hidden layer for the encoded
+// rows x. Layer 0 is the model's own output: probabilities, targets as the schema scales them, or else what
+// Transform gives.
+func (m *Model) Forward(b *graph.Builder, x *graph.Node, layer int) *graph.Node {
+	if err := m.Validate(); err != nil {
+		return b.Fail(err)
+	}
+	p, err := m.encoding(layer)
+	if layer == 0 && m.predicts() {
+		p, err = m.prediction()
+	}
+	if err != nil {
+		return b.Fail(err)
+	}
+	return p.build(b, x)
+}
+
 // The passes hold copies of the model's slices, since a graph may be built long after its pass was chosen.
 
 func (m *Model) prediction() (pass, error) {

@@ -6,14 +6,26 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/dbn/dbn/experiment"
 )
 
 // commands is the command line.
 type commands struct {
-	Fetch fetchCommand `cmd:"" help:"Download a built-in set ahead of time."`
+	Train     trainCommand     `cmd:"" help:"Train a model, and measure it."`
+	Evaluate  evaluateCommand  `cmd:"" help:"Measure a model on data."`
+	Predict   predictCommand   `cmd:"" help:"Give each row's class or targets."`
+	Transform transformCommand `cmd:"" help:"Give each row's hidden features."`
+	Score     scoreCommand     `cmd:"" help:"Say how strange each row is."`
+	Sample    sampleCommand    `cmd:"" help:"Generate rows or pictures from a model."`
+	Complete  completeCommand  `cmd:"" help:"Fill in missing values."`
+	Inspect   inspectCommand   `cmd:"" help:"Show a model's layers, recipe, seed and metrics."`
+	Export    exportCommand    `cmd:"" help:"Write a model as ONNX."`
+	Fetch     fetchCommand     `cmd:"" help:"Download a built-in set ahead of time."`
 }
 
 func main() {
@@ -32,6 +44,7 @@ func run() error {
 		kong.Name("dbn"),
 		kong.Description("Train deep belief nets, and put them to use."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"recipes": strings.Join(experiment.BuiltInRecipes(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if err != nil {

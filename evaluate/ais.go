@@ -11,6 +11,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
 	"github.com/dbn/dbn/layers"
 )
@@ -54,7 +55,7 @@ func anneal(ctx context.Context, model *layers.RBM, baseBias []float64, s Likeli
 	for step := range s.Steps + 1 {
 		tensors.Copy(before.Value().(*tensor.Dense), beta.Value().(*tensor.Dense))
 		tensors.Write(beta.Value().(*tensor.Dense), []float64{inverseTemperature(float64(step) / float64(s.Steps))})
-		if err := cmp.Or(context.Cause(ctx), program.Run()); err != nil {
+		if err := cmp.Or(guard.Ended(ctx), program.Run()); err != nil {
 			return Estimate{}, err
 		}
 		floats.Add(logWeights, program.Float64s(gain))

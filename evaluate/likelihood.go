@@ -69,7 +69,7 @@ func LogLikelihood(ctx context.Context, stack layers.Stack, data datasets.Rows, 
 // unnormalised adds log P(v|h) + log P*(h) − log Q(h|v), for one draw of the directed layers from Q.
 // For one RBM that is just −F(v).
 func unnormalised(b *graph.Builder, stack layers.Stack, x *graph.Node) *graph.Node {
-	v := binarized(b, stack[0].Inputs(), x)
+	v := stack[0].Inputs().Binarized(b, x)
 	var gains gorgonia.Nodes
 	for _, layer := range stack[:len(stack)-1] {
 		rbm := layer.Nodes(b)
@@ -78,12 +78,6 @@ func unnormalised(b *graph.Builder, stack layers.Stack, x *graph.Node) *graph.No
 		v = h
 	}
 	return b.RowSums(b.Join(append(gains, b.Scale(stack.Top().Nodes(b).InputFreeEnergy(v), -1))...))
-}
-
-func isBinary(u layers.Units) bool { return u.Levels == 2 && !u.OneHot }
-
-func binarized(b *graph.Builder, visible layers.Layer, x *graph.Node) *graph.Node {
-	return b.Choose(visible.Mask(b, x.Dtype(), isBinary), b.Bernoulli(x), x)
 }
 
 // topLogZ is LogZ, annealed from the means of the data if it must be annealed at all.
@@ -120,7 +114,7 @@ func PseudoLikelihood(ctx context.Context, rbm *layers.RBM, data datasets.Rows, 
 		return 0, err
 	}
 	visible := rbm.Inputs()
-	if visible.Has(func(u layers.Units) bool { return !isBinary(u) }) {
+	if visible.Has(func(u layers.Units) bool { return !u.Binary() }) {
 		return 0, errors.New("pseudo-likelihood needs Bernoulli visible units")
 	}
 	if err := cmp.Or(hasLikelihood(layers.Stack{rbm}), visible.CheckRange(data)); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/layers"
 	"github.com/dbn/dbn/train"
 )
@@ -71,7 +72,7 @@ func Backprop(ctx context.Context, net layers.Net, head Head, data *datasets.Set
 		Tune:  func(p *train.Progress) { *rate = s.Rate * s.Schedule(p.Fraction()) },
 	}
 	if s.Validation != nil {
-		if loop.Measure, err = t.validation(); err != nil {
+		if loop.Measure, err = t.validation(sources); err != nil {
 			return fmt.Errorf("validation rows: %w", err)
 		}
 		loop.Callbacks = append([]train.Callback{train.EarlyStopping(validationLoss, s.Patience)}, s.Callbacks...)
@@ -131,7 +132,11 @@ func (t *tuner) pass(b *graph.Builder, inputs gorgonia.Nodes, training bool) Pas
 }
 
 func (t *tuner) loss(b *graph.Builder, pass Pass) *graph.Node {
-	loss := t.head.Loss(b, pass)
+	var loss *graph.Node
+	b.Fail(guard.Call("the head's Loss", func() error {
+		loss = t.head.Loss(b, pass)
+		return nil
+	}))
 	if b.Err() == nil && (loss == nil || loss.Dims() != 2 || !loss.Shape().Eq(tensor.Shape{pass.Inputs.Shape()[0], 1})) {
 		return b.Fail(errors.New("a head's Loss must be a matrix with one column, and a row for each example; the builder's RowSums gives one"))
 	}
@@ -152,15 +157,29 @@ func (t *tuner) validate() error {
 
 // sources returns the rows that the head uses, and what feeds the graph.
 func (t *tuner) sources(set *datasets.Set) (used *datasets.Set, sources []datasets.Rows, err error) {
-	if err := batch.Check(set); err != nil {
+	if err := checkData(set, t.net[0].From); err != nil || t.head.Targets == nil {
+		return set, []datasets.Rows{set}, err
+	}
+	var targets datasets.Rows
+	err = guard.Call("the head's Targets", func() (err error) {
+		used, targets, err = t.head.Targets(set)
+		return err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
-	if want := t.net[0].From.Width(); set.Width() != want {
-		return nil, nil, fmt.Errorf("the data has %d columns, but the net takes %d", set.Width(), want)
+	if err := cmp.Or(batch.HasRows(used), batch.Check(targets)); err != nil {
+		return nil, nil, fmt.Errorf("targets: %w", err)
 	}
-	if t.head.Targets == nil {
-		return set, []datasets.Rows{set}, nil
+	return used, []datasets.Rows{used, targets}, nil
+}
+
+func checkData(set *datasets.Set, inputs layers.Layer) error {
+	if err := batch.Check(set); err != nil {
+		return err
 	}
-	used, targets, err := t.head.Targets(set)
-	return used, []datasets.Rows{used, targets}, err
+	if set.Width() != inputs.Width() {
+		return fmt.Errorf("the data has %d columns, but the net takes %d", set.Width(), inputs.Width())
+	}
+	return nil
 }

@@ -50,6 +50,9 @@ func Autoencoder(ctx context.Context, stack layers.Stack, data *datasets.Set, s 
 	if err != nil {
 		return nil, err
 	}
+	if err := net.Top().To.CheckRange(data); err != nil { // the cross-entropy would have no minimum
+		return nil, err
+	}
 	return trained(net, Backprop(ctx, net, Head{
 		Loss: func(b *graph.Builder, pass Pass) *graph.Node {
 			return net.Top().To.Surprise(b, pass.Inputs, pass.Logits(pass.Inputs))

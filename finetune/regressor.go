@@ -10,6 +10,7 @@ import (
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
 	"github.com/dbn/dbn/layers"
 )
@@ -44,8 +45,12 @@ func withTargets(set *datasets.Set) (*datasets.Set, error) {
 	if set.Targets == nil || set.Targets.Len() != set.Len() {
 		return nil, errors.New("regression needs a set with a row of Targets for each row of data")
 	}
-	set = set.Labelled()
-	if err := batch.Check(set.Targets); err != nil {
+	set = &datasets.Set{Rows: set.Rows, Targets: set.Targets} // class labels have no say in which rows count
+	err := guard.Call("reading the data", func() error {
+		set = set.Labelled()
+		return batch.Check(set.Targets)
+	})
+	if err != nil {
 		return nil, fmt.Errorf("targets: %w", err)
 	}
 	return set, nil

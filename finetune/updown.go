@@ -3,6 +3,7 @@ package finetune
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -76,9 +77,15 @@ func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDow
 	if err != nil {
 		return nil, err
 	}
+	if stack.Top().Generative != nil {
+		return nil, errors.New("the top layer's weights are untied, so it is no RBM; give up-down the whole stack")
+	}
 	stack = untied(stack)
 	_, sources, err := jointSources(stack, data)
 	if err != nil {
+		return nil, err
+	}
+	if err := stack[0].Inputs().CheckRange(data); err != nil {
 		return nil, err
 	}
 	solver := &graph.SGD{Momentum: s.Momentum, Decay: s.Decay}
@@ -154,9 +161,9 @@ func untied(stack layers.Stack) layers.Stack {
 }
 
 func jointSources(stack layers.Stack, set *datasets.Set) (*datasets.Set, []datasets.Rows, error) {
-	if err := batch.Check(set); err != nil || !stack.Top().Labelled {
+	if err := checkData(set, stack[0].Inputs()); err != nil || !stack.Top().Labelled {
 		return set, []datasets.Rows{set}, err
 	}
-	set, labels, err := Labels(nil)(set)
+	set, labels, err := batch.Labels(set, stack.Top().Classes())
 	return set, []datasets.Rows{set, labels}, err
 }

@@ -2,6 +2,7 @@ package finetune
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gorgonia.org/gorgonia"
@@ -18,13 +19,16 @@ const (
 )
 
 // validation returns what measures the held-out rows: their mean loss and, for a classifier, their error.
-func (t *tuner) validation() (func() (train.Figures, error), error) {
+func (t *tuner) validation(training []datasets.Rows) (func() (train.Figures, error), error) {
 	set, sources, err := t.sources(t.Validation)
 	if err != nil {
 		return nil, err
 	}
+	if last := len(sources) - 1; sources[last].Width() != training[last].Width() {
+		return nil, fmt.Errorf("there are %d targets or classes, but the training rows have %d", sources[last].Width(), training[last].Width())
+	}
 	top := t.net.Top().To
-	classifies := len(top) == 1 && top[0].Units.OneHot && top.Width() == len(set.Classes) && t.head.Targets != nil
+	classifies := len(top) == 1 && top[0].Units.OneHot && top.Width() == len(set.Classes) && len(set.Labels) == set.Len() && t.head.Targets != nil
 	lossAndScores := &batch.Function{Dtype: t.net.Dtype(), Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node {
 		pass := t.pass(b, inputs, false)
 		if !classifies {

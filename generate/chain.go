@@ -10,6 +10,7 @@ import (
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
 )
 
@@ -59,7 +60,7 @@ func (c chains) repeat(ctx context.Context, times int, assignments ...graph.Upda
 	}
 	program, err := graph.Compile(nil, assignments...)
 	for ; err == nil && times > 0; times-- {
-		if err = context.Cause(ctx); err == nil {
+		if err = guard.Ended(ctx); err == nil {
 			err = program.Run()
 		}
 	}

@@ -26,13 +26,16 @@ type CompleteSettings struct {
 // For one RBM, such as stack[:1], the chain is Gibbs sampling with the known values clamped, and converges on
 // the exact posterior. In a deeper stack each step passes up to the top and down again, which is approximate.
 func Complete(ctx context.Context, stack layers.Stack, rows datasets.Rows, s CompleteSettings) (datasets.Matrix, error) {
-	if err := cmp.Or(stack.Validate(), batch.HasRows(rows), setting.Resolve("Steps", &s.Steps, 250, setting.Positive)); err != nil {
+	if err := cmp.Or(stack.Validate(), setting.Resolve("Steps", &s.Steps, 250, setting.Positive)); err != nil {
+		return datasets.Matrix{}, err
+	}
+	result, err := batch.Collect(rows)
+	if err != nil {
 		return datasets.Matrix{}, err
 	}
 	if want := stack[0].Inputs().Width(); rows.Width() != want {
 		return datasets.Matrix{}, fmt.Errorf("the data has %d columns, but the stack takes %d", rows.Width(), want)
 	}
-	result := datasets.Collect(rows)
 	var gaps []int
 	for i := range result.Len() {
 		if slices.ContainsFunc(result.Row(i), func(x float32) bool { return math.IsInf(float64(x), 0) }) {
@@ -44,7 +47,7 @@ func Complete(ctx context.Context, stack layers.Stack, rows datasets.Rows, s Com
 	}
 
 	incomplete, inferred := (&datasets.Set{Rows: result}).Subset(gaps), datasets.NewMatrix(len(gaps), result.Columns)
-	err := eachChunk(len(gaps), stack.Dtype(), s.Seed, func(c chains) error { return complete(ctx, c, stack, incomplete, inferred, s) })
+	err = eachChunk(len(gaps), stack.Dtype(), s.Seed, func(c chains) error { return complete(ctx, c, stack, incomplete, inferred, s) })
 	if err != nil {
 		return datasets.Matrix{}, err
 	}

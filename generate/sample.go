@@ -58,7 +58,11 @@ func Frames(ctx context.Context, stack layers.Stack, count, frames int, s Settin
 	for i := range results {
 		results[i] = datasets.NewMatrix(count, width)
 	}
-	return results, eachChunk(count, stack.Dtype(), s.Seed, func(c chains) error { return sample(ctx, c, stack, labels, results, s) })
+	err = eachChunk(count, stack.Dtype(), s.Seed, func(c chains) error { return sample(ctx, c, stack, labels, results, s) })
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
 }
 
 func sample(ctx context.Context, c chains, stack layers.Stack, labels datasets.Rows, frames []datasets.Matrix, s Settings) error {

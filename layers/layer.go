@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
 )
 
@@ -102,6 +103,15 @@ func (l Layer) Draw(b *graph.Builder, input *Node) *Node {
 	return b.StopGradient(b.Join(l.each(b, input, func(u Units) Formula { return u.Draw })...))
 }
 
+// Binarized draws 0 or 1 for each binary unit, with its value as the probability. Other units keep theirs.
+func (l Layer) Binarized(b *graph.Builder, x *Node) *Node {
+	drawn := b.Bernoulli(l.fitted(b, x))
+	if drawn == nil || !l.Has(func(u Units) bool { return !u.Binary() }) {
+		return drawn
+	}
+	return b.Choose(l.Mask(b, x.Dtype(), Units.Binary), drawn, x)
+}
+
 // Signal is what the weights see of a state.
 func (l Layer) Signal(b *graph.Builder, state *Node) *Node {
 	if !l.Has(func(u Units) bool { return u.Signal != nil }) {
@@ -183,7 +193,7 @@ func (l Layer) each(b *graph.Builder, x *Node, of func(Units) Formula) (results 
 	x, first := l.fitted(b, x), 0
 	for _, group := range l {
 		if formula := of(group.Units); formula != nil && b.Err() == nil {
-			results = append(results, formula(b, b.Columns(x, first, first+group.Width), group.own(b)))
+			results = append(results, group.apply(b, formula, b.Columns(x, first, first+group.Width)))
 		}
 		first += group.Width
 	}
@@ -198,6 +208,18 @@ func (l Layer) fitted(b *graph.Builder, x *Node) *Node {
 		return b.Fail(fmt.Errorf("a layer of %v units takes rows of %d values, but %s has shape %v", l, l.Width(), x.Name(), x.Shape()))
 	}
 	return x
+}
+
+// apply adds a formula, which may be a user's.
+func (g Group) apply(b *graph.Builder, formula Formula, x *Node) (result *Node) {
+	what := fmt.Sprintf("a formula of %v units", g.Units)
+	b.Fail(guard.Call(what, func() error {
+		if result = formula(b, x, g.own(b)); result == nil {
+			return fmt.Errorf("%s gave no node", what)
+		}
+		return nil
+	}))
+	return result
 }
 
 func (g Group) own(b *graph.Builder) (nodes gorgonia.Nodes) {

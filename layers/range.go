@@ -5,6 +5,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 )
 
 // checkedRows is enough to catch data on the wrong scale.
@@ -13,9 +14,16 @@ const checkedRows = 4096
 // CheckRange fails on data of the wrong width, or if a sample of its rows holds a value outside the range
 // of a discrete unit.
 func (l Layer) CheckRange(data datasets.Rows) error {
+	if err := batch.HasRows(data); err != nil {
+		return err
+	}
 	if data.Width() != l.Width() {
 		return fmt.Errorf("the data has %d columns, but there are %d visible units", data.Width(), l.Width())
 	}
+	return guard.Call("reading the data", func() error { return l.checkSample(data) })
+}
+
+func (l Layer) checkSample(data datasets.Rows) error {
 	sample, row := batch.Sample(data, checkedRows), make([]float32, data.Width())
 	for i := range sample.Len() {
 		sample.Read(row, i)

@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/dbn/dbn/internal/setting"
 	"github.com/dbn/dbn/internal/tensors"
 )
 
@@ -27,7 +28,7 @@ type RBM struct {
 
 // NewRBM returns a float32 RBM with zero biases, and weights drawn from N(0, spread²). 0.01 is customary.
 func NewRBM(visible, hidden Layer, spread float64, seed uint64) (*RBM, error) {
-	if err := fitsInMemory(visible, hidden); err != nil {
+	if err := cmp.Or(fitsInMemory(visible, hidden), setting.NotNegative.Check("the spread of the weights", spread)); err != nil {
 		return nil, err
 	}
 	return &RBM{

@@ -60,6 +60,9 @@ type Formula func(b *graph.Builder, x *Node, own gorgonia.Nodes) *Node
 // String is the type's name.
 func (u Units) String() string { return u.Name }
 
+// Binary reports whether each unit is 0 or 1, whatever the others are.
+func (u Units) Binary() bool { return u.Levels == 2 && !u.OneHot }
+
 // builtIn is filled at start-up, by the file of each type.
 var builtIn = map[string]Units{}
 

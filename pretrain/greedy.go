@@ -66,8 +66,11 @@ func nextLayer(below layers.Stack, width int, data datasets.Rows, s Settings, la
 		visible = below.Top().Hidden
 	}
 	if set, ok := data.(*datasets.Set); labelled {
-		if !ok || len(set.Classes) < 2 {
+		if !ok {
 			return nil, errors.New("joining labels needs a *datasets.Set with at least two classes")
+		}
+		if _, err := batch.Classified(set); err != nil {
+			return nil, err
 		}
 		visible = slices.Concat(visible, layers.Softmax().Of(len(set.Classes)))
 	}

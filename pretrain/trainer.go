@@ -33,7 +33,8 @@ func Train(ctx context.Context, rbm *layers.RBM, data datasets.Rows, s Settings)
 }
 
 // Graph returns the step that Train would run with these settings, to read, draw or build on. Its input is
-// the graph's node named "data", which has Batch rows; unless DrawData is set, that is V0.
+// the graph's node named "data", which has Batch rows; unless DrawData is set, that is V0. A labelled RBM
+// has a second input, "labels", which V0 holds beside the data.
 func Graph(rbm *layers.RBM, s Settings) (CD, error) {
 	if err := rbm.Validate(); err != nil {
 		return CD{}, err
@@ -43,7 +44,11 @@ func Graph(rbm *layers.RBM, s Settings) (CD, error) {
 		return CD{}, err
 	}
 	b := graph.NewBuilder(gorgonia.NewGraph(), &graph.Random{Seed: s.Seed})
-	cd, _ := t.step(b, gorgonia.Nodes{b.Input("data", rbm.Dtype(), t.Batch, rbm.Visible.Width())})
+	inputs := gorgonia.Nodes{b.Input("data", rbm.Dtype(), t.Batch, rbm.Inputs().Width())}
+	if rbm.Labelled {
+		inputs = append(inputs, b.Input("labels", rbm.Dtype(), t.Batch, rbm.Classes()))
+	}
+	cd, _ := t.step(b, inputs)
 	return cd, b.Err()
 }
 
@@ -98,7 +103,7 @@ func (t *trainer) step(b *graph.Builder, inputs gorgonia.Nodes) (cd CD, updates 
 func (t *trainer) visible(b *graph.Builder, inputs gorgonia.Nodes, mayDraw bool) *graph.Node {
 	v := inputs[0]
 	if t.DrawData && mayDraw {
-		v = b.Bernoulli(v)
+		v = t.bottom().Inputs().Binarized(b, v)
 	}
 	for _, frozen := range t.below {
 		if t.PassDraws && mayDraw {
@@ -110,8 +115,19 @@ func (t *trainer) visible(b *graph.Builder, inputs gorgonia.Nodes, mayDraw bool)
 	return b.StopGradient(b.Join(append(gorgonia.Nodes{v}, inputs[1:]...)...))
 }
 
+// bottom is the RBM that sees the data.
+func (t *trainer) bottom() *layers.RBM {
+	if len(t.below) > 0 {
+		return t.below[0]
+	}
+	return t.rbm
+}
+
 // sources returns the rows that feed the graph: the data and, for a labelled RBM, its labels.
 func (t *trainer) sources(data datasets.Rows, most int) ([]datasets.Rows, error) {
+	if want := t.bottom().Inputs().Width(); data.Width() != want {
+		return nil, fmt.Errorf("the data has %d columns, but there are %d visible units", data.Width(), want)
+	}
 	if !t.rbm.Labelled {
 		return []datasets.Rows{batch.Sample(data, most)}, nil
 	}
@@ -119,11 +135,11 @@ func (t *trainer) sources(data datasets.Rows, most int) ([]datasets.Rows, error)
 	if !ok {
 		return nil, errors.New("a labelled RBM trains on a *datasets.Set with labels")
 	}
-	set, err := batch.Classified(set)
+	set, labels, err := batch.Labels(set, t.rbm.Classes())
 	if err != nil {
 		return nil, err
 	}
-	return []datasets.Rows{batch.Sample(set, most), batch.Sample(batch.OneHot(set.Labels, len(set.Classes), nil), most)}, nil
+	return []datasets.Rows{batch.Sample(set, most), batch.Sample(labels, most)}, nil
 }
 
 func (t *trainer) run(ctx context.Context, data datasets.Rows) error {

@@ -1,10 +1,13 @@
 package pretrain
 
 import (
+	"context"
 	"fmt"
-	"math"
+
+	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/batch"
 	"github.com/dbn/dbn/layers"
 )
@@ -19,8 +22,8 @@ func VisibleFor(data datasets.Rows) layers.Layer {
 
 func isContinuous(u layers.Units) bool { return u.Levels == 0 }
 
-// largestTypical is how far from zero a real-valued column may typically lie. Beyond it, hidden units
-// saturate at once and learn nothing.
+// largestTypical is how far from zero a real-valued column may typically lie, in units of its σ.
+// Beyond it, hidden units saturate at once and learn nothing.
 const largestTypical = 20
 
 // checkRange refuses, from a sample of the rows, data that the units cannot model.
@@ -28,16 +31,15 @@ func checkRange(visible layers.Layer, data datasets.Rows) error {
 	if err := visible.CheckRange(data); err != nil || !visible.Has(isContinuous) {
 		return err
 	}
-	sample := batch.Sample(data, startingRows)
-	row, sizes := make([]float32, data.Width()), make([]float64, data.Width())
-	for i := range sample.Len() {
-		sample.Read(row, i)
-		for column, x := range row {
-			sizes[column] += math.Abs(float64(x))
-		}
+	sizes, err := batch.Map(tensor.Float32, func(b *graph.Builder, v *graph.Node) *graph.Node {
+		signal := visible.As(tensor.Float32).Signal(b, v)
+		return b.Sqrt(b.Mul(signal, signal))
+	}).Means(context.Background(), batch.Sample(data, startingRows))
+	if err != nil {
+		return err
 	}
-	for column, size := range sizes {
-		if typical := size / float64(sample.Len()); typical > largestTypical {
+	for column, typical := range sizes {
+		if typical > largestTypical {
 			return fmt.Errorf("column %d is typically %.3g from zero, which would saturate the hidden units; standardise the data, as datasets.Fit does",
 				column, typical)
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 )
 
 // Loop describes one phase of training.
@@ -50,7 +52,7 @@ type Step struct {
 // Run trains until the epochs are done, a callback stops it, or the context ends. It fails with
 // ErrDiverged rather than leave parameters that are not finite looking like a success.
 func (l Loop) Run(ctx context.Context) error {
-	if err := l.run(ctx); err != nil {
+	if err := guard.Call("training", func() error { return l.run(ctx) }); err != nil {
 		return fmt.Errorf("%s: %w", l.Name, err)
 	}
 	return nil
@@ -103,14 +105,19 @@ func (r *runner) train(ctx context.Context) error {
 		return err
 	}
 	for !p.Stopped && p.Step < p.Steps() {
-		if ctx.Err() != nil {
-			return errors.Join(context.Cause(ctx), r.report(Interrupted))
+		if err := guard.Ended(ctx); err != nil {
+			return errors.Join(err, r.report(Interrupted))
 		}
 		event, err := r.step()
 		if err == nil {
 			err = r.report(event)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if p.Step%p.StepsPerEpoch != 0 { // stopped between two of the epochs' checks
+		if err := p.checkParameters(); err != nil {
 			return err
 		}
 	}
@@ -153,15 +160,17 @@ func (r *runner) step() (Event, error) {
 	return EpochEnded, r.endEpoch(step.loss != nil)
 }
 
-func (r *runner) endEpoch(hasLoss bool) (err error) {
+func (r *runner) endEpoch(hasLoss bool) error {
 	p, figures := &r.progress, Figures{}
 	if err := p.checkParameters(); err != nil {
 		return err
 	}
 	if r.Measure != nil {
-		if figures, err = r.Measure(); err != nil {
+		measured, err := r.Measure()
+		if err != nil {
 			return err
 		}
+		maps.Copy(figures, measured)
 	}
 	if hasLoss {
 		figures["loss"] = p.EpochLoss

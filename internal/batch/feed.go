@@ -2,35 +2,40 @@
 package batch
 
 import (
-	"fmt"
-
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/kernel"
-	"github.com/dbn/dbn/internal/tensors"
 )
 
 // Feed copies the chosen rows into an input node that has as many.
-func Feed(input *graph.Node, data datasets.Rows, rows []int) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("reading %s: %v", input.Name(), cause)
-		}
-	}()
+func Feed(input *graph.Node, data datasets.Rows, rows []int) error {
 	value, width := input.Value().(*tensor.Dense), data.Width()
-	values := value.Float32s()
-	if value.Dtype() != tensor.Float32 {
-		values = make([]float32, len(rows)*width)
-		defer tensors.Write(value, values)
-	}
-	kernel.Parallel(len(rows), width, func(from, to int) {
+	return inParallel(len(rows), width, func(from, to int) {
+		if value.Dtype() == tensor.Float32 {
+			for i := from; i < to; i++ {
+				data.Read(value.Float32s()[i*width:][:width], rows[i])
+			}
+			return
+		}
+		row, values := make([]float32, width), value.Float64s()
 		for i := from; i < to; i++ {
-			data.Read(values[i*width:][:width], rows[i])
+			data.Read(row, rows[i])
+			for j, x := range row {
+				values[i*width+j] = float64(x)
+			}
 		}
 	})
-	return nil
+}
+
+// inParallel shares the reading of rows among threads. Their Read may be a user's.
+func inParallel(rows, width int, read func(from, to int)) error {
+	return guard.Call("reading the data", func() error {
+		kernel.Parallel(rows, width, read)
+		return nil
+	})
 }
 
 // Count is the number of batches that hold the rows, with at most size in each.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
 )
 
@@ -80,7 +81,7 @@ func (f *Function) Each(ctx context.Context, visit func(first int, chunk dataset
 
 	total, rows := inputs[0].Len(), []int(nil)
 	for chunk := range Count(total, chunkRows) {
-		if err := ctx.Err(); err != nil {
+		if err := guard.Ended(ctx); err != nil {
 			return err
 		}
 		from, to := Bounds(total, chunkRows, chunk)

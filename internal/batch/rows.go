@@ -1,9 +1,11 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/dbn/dbn/datasets"
@@ -22,40 +24,44 @@ func HasRows(data datasets.Rows) error {
 }
 
 // Check fails on data that is empty, or holds a NaN or an infinity.
-func Check(data datasets.Rows) (err error) {
+func Check(data datasets.Rows) error {
 	if err := HasRows(data); err != nil {
 		return err
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("reading the data: %v", cause)
-		}
-	}()
-	var lock sync.Mutex
-	firstBad := data.Len()
-	kernel.Parallel(data.Len(), data.Width(), func(from, to int) {
+	var (
+		lock     sync.Mutex
+		bad      error
+		firstBad = data.Len()
+	)
+	err := inParallel(data.Len(), data.Width(), func(from, to int) {
 		row := make([]float32, data.Width())
 		for i := from; i < to; i++ {
-			if data.Read(row, i); !kernel.Finite(row) {
-				lock.Lock()
-				defer lock.Unlock()
-				firstBad = min(firstBad, i)
-				return
+			if data.Read(row, i); kernel.Finite(row) {
+				continue
 			}
+			lock.Lock()
+			if i < firstBad {
+				column := slices.IndexFunc(row, func(x float32) bool { return math.IsNaN(float64(x - x)) })
+				firstBad, bad = i, fmt.Errorf("row %d, column %d of the data (counting from 0) is %v; fill or drop it", i, column, row[column])
+			}
+			lock.Unlock()
+			return
 		}
 	})
-	if firstBad == data.Len() {
-		return nil
+	return cmp.Or(err, bad)
+}
+
+// Collect is datasets.Collect for rows that may be nil, or a user's own.
+func Collect(data datasets.Rows) (datasets.Matrix, error) {
+	if err := HasRows(data); err != nil {
+		return datasets.Matrix{}, err
 	}
-	row := make([]float32, data.Width())
-	data.Read(row, firstBad)
-	for column, x := range row {
-		if math.IsNaN(float64(x - x)) {
-			err = fmt.Errorf("row %d, column %d of the data (counting from 0) is %v; fill or drop it", firstBad, column, x)
-			break
+	m := datasets.NewMatrix(data.Len(), data.Width())
+	return m, inParallel(m.Len(), m.Columns, func(from, to int) {
+		for i := from; i < to; i++ {
+			data.Read(m.Row(i), i)
 		}
-	}
-	return err
+	})
 }
 
 // Sample views at most the given number of rows, spread evenly over the data.
@@ -117,4 +123,16 @@ func Classified(set *datasets.Set) (*datasets.Set, error) {
 		return nil, errors.New("no row has a label")
 	}
 	return set, nil
+}
+
+// Labels returns the labelled rows of a set, and their one-hot labels for a group of label units.
+func Labels(set *datasets.Set, units int) (*datasets.Set, datasets.Rows, error) {
+	set, err := Classified(set)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(set.Classes) != units {
+		return nil, nil, fmt.Errorf("the data names %d classes, but there are %d label units", len(set.Classes), units)
+	}
+	return set, OneHot(set.Labels, units, nil), nil
 }

@@ -1,0 +1,232 @@
+package experiment
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/layers"
+	"github.com/dbn/dbn/pretrain"
+)
+
+// This file fills in what a recipe leaves open. docs/recipes.md states these rules, and docs/tables.md
+// what they reach.
+
+const (
+	fewRows    = 5000 // below this, batches are small, so that an epoch still has enough steps
+	smallBatch = 32
+	usualBatch = 100
+)
+
+// resolve gives every key that bears on the run a value, and drops the others.
+func (j *job) resolve() error {
+	j.chooseMethod()
+	j.dropUnused()
+	if j.from == nil {
+		j.chooseShape()
+		if err := j.checkShape(); err != nil {
+			return err
+		}
+		j.choosePretraining()
+		if err := j.checkPretraining(); err != nil {
+			return err
+		}
+	}
+	switch j.recipe.method() {
+	case backprop, autoencoder:
+		j.chooseBackprop()
+	case upDown:
+		j.chooseUpDown()
+	}
+	j.tellChoices()
+	return j.checkFinetuning()
+}
+
+// choose sets a key that the recipe leaves open, to a value that depends on the data. The user is told.
+func (j *job) choose(key string, value any) {
+	if !j.recipe.has(key) {
+		j.recipe[key], j.chosen = value, append(j.chosen, key)
+	}
+}
+
+func (j *job) tellChoices() {
+	lines := map[string][]string{}
+	for _, key := range j.chosen {
+		table, _, dotted := strings.Cut(key, ".")
+		if !dotted {
+			table = ""
+		}
+		lines[table] = append(lines[table], key+"="+strings.NewReplacer(" ", "", "'", `"`).Replace(strings.Trim(spell(j.recipe[key]), "'")))
+	}
+	for _, table := range []string{"", "pretrain", "finetune"} {
+		if len(lines[table]) > 0 {
+			j.note("chosen (--set overrides): %s", strings.Join(lines[table], " "))
+		}
+	}
+}
+
+func (j *job) chooseMethod() {
+	j.choose("finetune.method", either(j.schema.Task() == "", noTuning, backprop))
+	if j.from == nil {
+		j.recipe.fill(Recipe{"pretrain.join_labels": j.recipe.method() == upDown && j.schema.Task() == datasets.Classify})
+	}
+}
+
+// dropUnused lets one recipe serve with another method or fewer layers.
+func (j *job) dropUnused() {
+	r := j.recipe
+	used := func(key string) bool {
+		table, name, _ := strings.Cut(key, ".")
+		switch {
+		case layerTable.MatchString(key) && r.has("layers"):
+			var layer int
+			_, err := fmt.Sscanf(name, "layer.%d", &layer)
+			return err == nil && layer <= r.depth()
+		case table != "finetune" || name == "method":
+			return true
+		case r.method() == upDown:
+			return slices.Contains([]string{"epochs", "batch", "rate", "schedule", "momentum", "decay", "gibbs_steps"}, name)
+		case name == "class_weights":
+			return r.method() == backprop && j.schema.Task() == datasets.Classify
+		case name == "momentum":
+			return r.method() != noTuning && r.text("finetune.optimizer") == "sgd"
+		}
+		return r.method() != noTuning && name != "gibbs_steps"
+	}
+	if unused := slices.DeleteFunc(r.keys(), used); len(unused) > 0 {
+		j.note("not used with this method and these layers: %s", strings.Join(unused, ", "))
+		j.recipe = r.without(unused...)
+	}
+}
+
+// generative says that the stack itself is the result, and not the start of a feed-forward net.
+func (r Recipe) generative() bool { return r.method() == noTuning || r.method() == upDown }
+
+// holdsImages says that the rows are images, with enough pixels to need wide layers.
+func (j *job) holdsImages() bool { return j.schema.Image != nil && j.schema.Width() >= 256 }
+
+func (j *job) chooseShape() {
+	r := j.recipe
+	j.choose("layers", j.usualWidths())
+	j.dropUnused()
+	j.choose("visible", either(j.schema.Kind == datasets.KindReal || r.has("sigma"), "gaussian", "bernoulli"))
+	if r.text("visible") == "gaussian" {
+		r.fill(Recipe{"sigma": 1.0})
+	}
+
+	binary := r.generative() || r.flag("pretrain.join_labels") || j.holdsImages() && r.text("visible") == "bernoulli"
+	j.choose("hidden", []string{either(binary, "bernoulli", "relu")})
+	if hidden := r.texts("hidden"); r.method() == autoencoder && len(hidden) == 1 && (r.depth() > 1 || slices.Contains(j.chosen, "hidden")) {
+		r["hidden"] = append(slices.Repeat(hidden, r.depth()-1), "linear")
+	}
+}
+
+func (j *job) usualWidths() []int {
+	r, features := j.recipe, j.schema.Width()
+	switch images := j.holdsImages(); {
+	case r.method() == autoencoder && images:
+		return []int{500, 250, 30}
+	case r.method() == autoencoder:
+		return []int{128, max(min(features/2, 30), 1)}
+	case r.method() == noTuning && !r.flag("pretrain.join_labels"): // one RBM completes exactly
+		return []int{either(images, 500, 128)}
+	case images && j.train.Len() >= fewRows:
+		return []int{500, 500, 2000}
+	case images:
+		return []int{500, 500}
+	}
+	return []int{128, 128}
+}
+
+// epochsFor shrinks slowly as rows grow, so that more data still means more steps.
+func epochsFor(rows int, atThousandRows float64) int {
+	return max(int(math.Round(atThousandRows/math.Cbrt(float64(max(rows, 30))/1000))), 1)
+}
+
+func batchFor(rows int) int { return either(rows < fewRows, smallBatch, usualBatch) }
+
+func (j *job) choosePretraining() {
+	r, rows := j.recipe, j.train.Len()
+	j.choose("pretrain.epochs", epochsFor(rows, either(r.generative(), 80.0, 20)))
+	j.choose("pretrain.batch", batchFor(rows))
+	// CD-1 gives good features but a poor density, which shows in samples and completions.
+	j.choose("pretrain.persistent", r.generative() && !r.flag("pretrain.join_labels"))
+	r.fill(Recipe{
+		"pretrain.decay": 0.0002, "pretrain.momentum": 0.9, "pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
+		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
+		"pretrain.turn_over": false, "pretrain.pass_draws": false,
+	})
+
+	if top := r.depth(); r.method() == autoencoder && r.hiddenUnits(top).Name == "linear" && r.number("pretrain.rate") > layers.Linear().Rate {
+		j.choose(layerPrefix(top)+"rate", layers.Linear().Rate) // a rate meant for binary units would blow up the code layer
+	}
+	j.chooseByLayer("rate", func(persistent bool, visible, hidden layers.Layer) any {
+		return pretrain.Settings{Persistent: persistent}.SafeRate(visible, hidden)
+	})
+	j.chooseByLayer("schedule", func(persistent bool, _, _ layers.Layer) any { return either(persistent, "linear", "constant") })
+	j.chooseByLayer("sample_visible", func(persistent bool, visible, _ layers.Layer) any {
+		return persistent || visible.Has(learnsNoise) || !visible.Has(func(u layers.Units) bool { return u.Levels == 0 })
+	})
+}
+
+func learnsNoise(u layers.Units) bool { return u.LearnOwn }
+
+// chooseByLayer gives an open key of "pretrain" the first layer's value, and overrides it for layers that differ.
+func (j *job) chooseByLayer(name string, rule func(persistent bool, visible, hidden layers.Layer) any) {
+	r, key := j.recipe, "pretrain."+name
+	if r.has(key) {
+		return
+	}
+	for layer := 1; layer <= r.depth(); layer++ {
+		visible, hidden := j.sides(layer)
+		value := rule(r.forLayer(layer).flag("pretrain.persistent"), visible, hidden)
+		if j.choose(key, value); value != r[key] {
+			j.choose(layerPrefix(layer)+name, value)
+		}
+	}
+}
+
+func (j *job) chooseBackprop() {
+	r, rows := j.recipe, j.train.Len()
+	if r.method() == backprop {
+		rows = j.train.Labelled().Len()
+	}
+	classifies := r.method() == backprop && j.schema.Task() == datasets.Classify
+	r.fill(Recipe{"finetune.optimizer": "adam", "finetune.schedule": "cosine", "finetune.decay": 0.0, "finetune.frozen": 0})
+	sgd := r.text("finetune.optimizer") == "sgd"
+
+	j.choose("finetune.epochs", epochsFor(rows, 50))
+	j.choose("finetune.batch", batchFor(rows))
+	j.choose("finetune.rate", either(sgd, either(classifies && j.holdsImages(), 0.1, 0.01), 0.002))
+	j.choose("finetune.input_dropout", either(classifies && j.holdsImages(), 0.2, 0))
+	j.choose("finetune.dropout", either(classifies, 0.2, 0))
+	if j.validation != nil {
+		j.choose("finetune.patience", max(10, r.whole("finetune.epochs")/2))
+	}
+	if sgd {
+		r.fill(Recipe{"finetune.momentum": 0.9})
+	}
+	if classifies {
+		r.fill(Recipe{"finetune.class_weights": "none"})
+	}
+}
+
+func (j *job) chooseUpDown() {
+	r, rate := j.recipe, math.Inf(1)
+	for layer := 1; layer <= j.depth(); layer++ {
+		rate = min(rate, pretrain.Settings{}.SafeRate(j.sides(layer)))
+	}
+	j.choose("finetune.epochs", epochsFor(j.train.Len(), 40))
+	j.choose("finetune.batch", batchFor(j.train.Len()))
+	j.choose("finetune.rate", rate)
+	r.fill(Recipe{"finetune.schedule": "linear", "finetune.momentum": 0.5, "finetune.decay": 0.0, "finetune.gibbs_steps": []int{3}})
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

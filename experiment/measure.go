@@ -1,0 +1,117 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/evaluate"
+	"github.com/dbn/dbn/model"
+)
+
+// The parts of the data, as they start the names of figures.
+const (
+	trainPart      = "train"
+	validationPart = "validation"
+	testPart       = "test"
+	mixedPart      = "mixed"
+)
+
+// judged returns the rows that a run's result is about.
+func (d *data) judged() (part string, set *datasets.Set) {
+	if d.test == nil {
+		return trainPart, d.train
+	}
+	return testPart, d.test
+}
+
+// measure judges a newly trained model.
+func (j *job) measure(ctx context.Context, m *model.Model) (*Result, error) {
+	part, set := j.judged()
+	r, identity := newResult(m, part), j.identity()
+	r.Recipe, r.DataHash, r.Seed = identity.Recipe, identity.DataHash, j.recipe.seed()
+	if err := r.measure(ctx, set); err != nil {
+		return nil, err
+	}
+	r.Figures["train_rows"] = float64(j.train.Len())
+	if j.recipe.has("labels") {
+		r.Figures["labelled_train_rows"] = float64(j.train.Labelled().Len())
+	}
+	if j.validation != nil {
+		held := newResult(m, validationPart)
+		if err := held.measure(ctx, j.validation); err != nil {
+			return nil, err
+		}
+		for _, name := range []string{"validation_rows", "validation_error", "validation_log_loss", "validation_rmse"} {
+			if figure, ok := held.Figures[name]; ok {
+				r.Figures[name] = figure
+			}
+		}
+		r.Figures["validation_reconstruction_error"] = held.Figures["reconstruction_error"]
+	}
+	if j.from != nil && j.test != nil {
+		if _, tooMany := seenTooOften(j.from, j.test); tooMany {
+			r.warn("the stack of --from was trained on some of the test rows, so the figures may flatter it")
+		}
+	}
+	r.warnOfBaselines()
+	return r, r.warnOfIdleUnits(j.train)
+}
+
+// measure adds the figures of the model on some rows.
+func (r *Result) measure(ctx context.Context, set *datasets.Set) error {
+	rebuilt, err := evaluate.Reconstruct(ctx, r.Model.Reconstruct, set)
+	if err != nil {
+		return err
+	}
+	r.Figures["reconstruction_error"], r.Figures["baseline_reconstruction_error"] = rebuilt.Error, rebuilt.Baseline
+	r.add("rows", float64(set.Len()))
+
+	kind, labelled := r.Model.Kind(), set.Labelled()
+	if kind != model.Classifier && kind != model.Regressor || labelled.Len() == 0 {
+		return nil
+	}
+	predictions, err := r.Model.Predict(labelled)
+	if err != nil {
+		return err
+	}
+	if kind == model.Classifier {
+		return r.measureClasses(predictions, labelled)
+	}
+	return r.measureTargets(predictions, labelled)
+}
+
+func (r *Result) add(name string, figure float64) { r.Figures[r.Part+"_"+name] = figure }
+
+func (r *Result) measureClasses(probabilities datasets.Matrix, set *datasets.Set) (err error) {
+	if r.Classification, err = evaluate.Classify(probabilities, set); err != nil {
+		return fmt.Errorf("%s rows: %w", r.Part, err)
+	}
+	c := r.Classification
+	r.Figures["baseline_error"] = c.BaselineError
+	r.add("error", c.Error)
+	r.add("balanced_accuracy", c.BalancedAccuracy)
+	r.add("log_loss", c.LogLoss)
+	if c.Ranking != nil {
+		r.Figures["baseline_average_precision"] = c.Ranking.Prevalence
+		r.add("roc_auc", c.Ranking.ROCAUC)
+		r.add("average_precision", c.Ranking.AveragePrecision)
+	}
+	return nil
+}
+
+func (r *Result) measureTargets(predictions datasets.Matrix, set *datasets.Set) error {
+	targets, err := set.Schema.UnscaleTargets(set.Targets)
+	if err != nil {
+		return err
+	}
+	if r.Regression, err = evaluate.Regress(predictions, targets, set.Schema.Names(datasets.RoleTarget)); err != nil {
+		return fmt.Errorf("%s rows: %w", r.Part, err)
+	}
+	overall := r.Regression.Overall
+	r.Figures["baseline_rmse"] = overall.BaselineRMSE
+	r.add("rmse", overall.RMSE)
+	r.add("mae", overall.MAE)
+	r.add("r2", overall.R2)
+	return nil
+}

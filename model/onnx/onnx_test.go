@@ -42,6 +42,10 @@ func TestExportsAreWellFormed(t *testing.T) {
 		check(t, err)
 		regressor.Net = append(regressor.Net, dense)
 	}
+	custom := layers.Linear()
+	custom.Mean = func(b *graph.Builder, x *graph.Node, _ gorgonia.Nodes) *graph.Node {
+		return b.Sub(b.Gate(x, x), b.LogSumExp(x))
+	}
 	for _, test := range []struct {
 		model        *model.Model
 		layer, width int
@@ -52,6 +56,7 @@ func TestExportsAreWellFormed(t *testing.T) {
 		{&model.Model{Schema: backprop.Schema, Stack: backprop.Tuned}, 0, 2, "probabilities"},
 		{regressor, 0, 1, "targets"},
 		{encoder(t, layers.Stepped()), 0, 3, "codes"},
+		{encoder(t, custom), 0, 3, "codes"},
 	} {
 		path := filepath.Join(t.TempDir(), "model.onnx")
 		check(t, onnx.Export(path, test.model, test.layer))

@@ -52,6 +52,8 @@ func (w *writer) translate(n *graph.Node) string {
 		width := operation.Operands[0].Shape()[1]
 		kept := w.op("Slice", in[0], w.integers(max(operation.First, 0)), w.integers(min(operation.End, width)), w.integers(1))
 		return w.op("Pad", kept, w.integers(0, max(-operation.First, 0), 0, max(operation.End-width, 0)))
+	case "repeat": // across the columns; rows are broadcast by whatever reads it
+		return w.op("Expand", in[0], w.integers(1, n.Shape()[n.Dims()-1]))
 	case "sum":
 		if x := operation.Operands[0]; slices.Equal(n.Shape(), tensor.Shape{x.Shape()[0], 1}) {
 			return w.op("ReduceSum", in[0], w.integers(1))

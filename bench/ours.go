@@ -7,8 +7,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/finetune"
-	"github.com/dbn/dbn/internal/batch"
-	"github.com/dbn/dbn/layers"
+	"github.com/dbn/dbn/model"
 	"github.com/dbn/dbn/pretrain"
 	"github.com/dbn/dbn/train"
 )
@@ -68,7 +67,7 @@ func (w workload) run(ctx context.Context, data *datasets.Set, pause func() erro
 			return err
 		}
 		if w.Kind == "predict" {
-			return w.predict(net, datasets.Collect(data), pause)
+			return w.predict(&model.Model{Stack: stack, Net: net}, datasets.Collect(data), pause)
 		}
 		if err := pause(); err != nil {
 			return err
@@ -76,12 +75,11 @@ func (w workload) run(ctx context.Context, data *datasets.Set, pause func() erro
 	}
 }
 
-func (w workload) predict(net layers.Net, data datasets.Matrix, pause func() error) error {
-	m := batch.Map(net.Dtype(), net.Forward)
+func (w workload) predict(m *model.Model, data datasets.Matrix, pause func() error) error {
 	for step := 0; ; step++ {
 		first := step * w.Batch % (data.Len() - w.Batch + 1)
 		rows := datasets.Matrix{Values: data.Values[first*data.Columns:][:w.Batch*data.Columns], Columns: data.Columns}
-		if _, err := m.Apply(context.Background(), rows); err != nil {
+		if _, err := m.Predict(rows); err != nil {
 			return err
 		}
 		if err := pause(); err != nil {

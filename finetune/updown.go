@@ -67,7 +67,7 @@ func (s UpDownSettings) resolved(stack layers.Stack) (UpDownSettings, error) {
 }
 
 // UpDown returns a copy of a stack, tuned as a generative model by the contrastive wake-sleep algorithm of
-// Hinton, Osindero and Teh. Below the top RBM, its recognition and generative weights are untied.
+// Hinton et al. (2006). Below the top RBM, its recognition and generative weights are untied.
 // A label-joint stack trains on the labelled rows.
 func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDownSettings) (layers.Stack, error) {
 	if err := stack.Validate(); err != nil {

@@ -33,7 +33,7 @@ func Train(ctx context.Context, rbm *layers.RBM, data datasets.Rows, s Settings)
 }
 
 // Graph returns the step that Train would run with these settings, to read, draw or build on. Its input is
-// the graph's node named "data", which has Batch rows; unless DrawData is set, that is V0. A labelled RBM
+// the graph's node named "data", which has Batch rows; V0 is a copy of it, or a draw under DrawData. A labelled RBM
 // has a second input, "labels", which V0 holds beside the data.
 func Graph(rbm *layers.RBM, s Settings) (CD, error) {
 	if err := rbm.Validate(); err != nil {

@@ -13,7 +13,11 @@ import (
 )
 
 // VisibleFor returns the default visible layer: Bernoulli units for data within 0 to 1, otherwise Gaussian.
+// With no data it is nil.
 func VisibleFor(data datasets.Rows) layers.Layer {
+	if batch.HasRows(data) != nil {
+		return nil
+	}
 	if binary := layers.Bernoulli().Of(data.Width()); binary.CheckRange(data) == nil {
 		return binary
 	}

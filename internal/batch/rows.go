@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/kernel"
 )
 
@@ -17,10 +18,12 @@ func HasRows(data datasets.Rows) error {
 	if set, ok := data.(*datasets.Set); data == nil || ok && (set == nil || set.Rows == nil) {
 		return errors.New("the data is nil")
 	}
-	if data.Len() < 1 || data.Width() < 1 {
-		return fmt.Errorf("the data is empty: %d rows of %d values", data.Len(), data.Width())
-	}
-	return nil
+	return guard.Call("reading the data", func() error {
+		if data.Len() < 1 || data.Width() < 1 {
+			return fmt.Errorf("the data is empty: %d rows of %d values", data.Len(), data.Width())
+		}
+		return nil
+	})
 }
 
 // Check fails on data that is empty, or holds a NaN or an infinity.

@@ -104,13 +104,13 @@ func (j *job) dropUnused() {
 // generative says that the stack itself is the result, and not the start of a feed-forward net.
 func (r Recipe) generative() bool { return r.method() == noTuning || r.method() == upDown }
 
-// holdsImages says that the rows are images, with enough pixels to need wide layers.
-func (j *job) holdsImages() bool { return j.schema.Image != nil && j.schema.Width() >= 256 }
-
 func (j *job) chooseShape() {
-	r := j.recipe
+	if r := j.recipe; j.schema.Kind == datasets.KindUnit && !r.has("visible") && r.holdsMeasurements(j.schema, j.train) {
+		j.choose("sigma", 0.25)
+	}
 	j.choose("layers", j.usualWidths())
 	j.dropUnused()
+	r := j.recipe
 	j.choose("visible", either(j.schema.Kind == datasets.KindReal || r.has("sigma"), "gaussian", "bernoulli"))
 	if r.text("visible") == "gaussian" {
 		r.fill(Recipe{"sigma": 1.0})
@@ -133,7 +133,7 @@ func (j *job) usualWidths() []int {
 	case r.method() == noTuning && !r.flag("pretrain.join_labels"): // one RBM completes exactly
 		return []int{either(images, 500, 128)}
 	case images && j.train.Len() >= fewRows:
-		return []int{500, 500, 2000}
+		return []int{500, 500, 1000}
 	case images:
 		return []int{500, 500}
 	}
@@ -151,8 +151,9 @@ func (j *job) choosePretraining() {
 	r, rows := j.recipe, j.train.Len()
 	j.choose("pretrain.epochs", epochsFor(rows, either(r.generative(), 80.0, 20)))
 	j.choose("pretrain.batch", batchFor(rows))
-	// CD-1 gives good features but a poor density, which shows in samples and completions.
-	j.choose("pretrain.persistent", r.generative() && !r.flag("pretrain.join_labels"))
+	// CD-1 gives good features but a poor density, which shows in samples and completions. Sparse rows
+	// have no gaps to complete, and persistent chains leave their features nearly alike.
+	j.choose("pretrain.persistent", r.generative() && !r.flag("pretrain.join_labels") && !j.holdsSparseRows())
 	r.fill(Recipe{
 		"pretrain.decay": 0.0002, "pretrain.momentum": 0.9, "pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
 		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
@@ -162,16 +163,26 @@ func (j *job) choosePretraining() {
 	if top := r.depth(); r.method() == autoencoder && r.hiddenUnits(top).Name == "linear" && r.number("pretrain.rate") > layers.Linear().Rate {
 		j.choose(layerPrefix(top)+"rate", layers.Linear().Rate) // a rate meant for binary units would blow up the code layer
 	}
-	j.chooseByLayer("rate", func(persistent bool, visible, hidden layers.Layer) any {
-		return pretrain.Settings{Persistent: persistent}.SafeRate(visible, hidden)
-	})
+	j.chooseByLayer("rate", usualRate)
 	j.chooseByLayer("schedule", func(persistent bool, _, _ layers.Layer) any { return either(persistent, "linear", "constant") })
 	j.chooseByLayer("sample_visible", func(persistent bool, visible, _ layers.Layer) any {
-		return persistent || visible.Has(learnsNoise) || !visible.Has(func(u layers.Units) bool { return u.Levels == 0 })
+		return persistent || visible.Has(learnsNoise) || !visible.Has(isContinuous)
 	})
 }
 
-func learnsNoise(u layers.Units) bool { return u.LearnOwn }
+func learnsNoise(u layers.Units) bool  { return u.LearnOwn }
+func isContinuous(u layers.Units) bool { return u.Levels == 0 }
+
+// usualRate is the units' safe rate, which suits large RBMs. A small one with continuous units on only one
+// side takes a multiple of it, or it would hardly leave its start.
+func usualRate(persistent bool, visible, hidden layers.Layer) any {
+	const largeWeights, mostFactor = 4096, 5
+	rate := pretrain.Settings{Persistent: persistent}.SafeRate(visible, hidden)
+	if visible.Has(isContinuous) != hidden.Has(isContinuous) {
+		rate *= float64(min(max(largeWeights/(visible.Width()*hidden.Width()), 1), mostFactor))
+	}
+	return rate
+}
 
 // chooseByLayer gives an open key of "pretrain" the first layer's value, and overrides it for layers that differ.
 func (j *job) chooseByLayer(name string, rule func(persistent bool, visible, hidden layers.Layer) any) {
@@ -194,14 +205,16 @@ func (j *job) chooseBackprop() {
 		rows = j.train.Labelled().Len()
 	}
 	classifies := r.method() == backprop && j.schema.Task() == datasets.Classify
-	r.fill(Recipe{"finetune.optimizer": "adam", "finetune.schedule": "cosine", "finetune.decay": 0.0, "finetune.frozen": 0})
+	r.fill(Recipe{"finetune.optimizer": "adam", "finetune.schedule": "cosine", "finetune.frozen": 0})
 	sgd := r.text("finetune.optimizer") == "sgd"
 
 	j.choose("finetune.epochs", epochsFor(rows, 50))
 	j.choose("finetune.batch", batchFor(rows))
 	j.choose("finetune.rate", either(sgd, either(classifies && j.holdsImages(), 0.1, 0.01), 0.002))
-	j.choose("finetune.input_dropout", either(classifies && j.holdsImages(), 0.2, 0))
-	j.choose("finetune.dropout", either(classifies, 0.2, 0))
+	inputDropout, dropout, decay := j.usualRestraint(rows)
+	j.choose("finetune.input_dropout", inputDropout)
+	j.choose("finetune.dropout", dropout)
+	j.choose("finetune.decay", either(sgd, 0, decay)) // SGD's decay is on another scale than Adam's
 	if j.validation != nil {
 		j.choose("finetune.patience", max(10, r.whole("finetune.epochs")/2))
 	}
@@ -211,6 +224,20 @@ func (j *job) chooseBackprop() {
 	if classifies {
 		r.fill(Recipe{"finetune.class_weights": "none"})
 	}
+}
+
+// usualRestraint keeps a net from learning its rows by heart. Decay stands for a prior, and so fades as rows grow.
+func (j *job) usualRestraint(rows int) (inputDropout, dropout, decay float64) {
+	fading := math.Floor(100*min(1000/float64(rows), 1)) / 100
+	switch {
+	case j.recipe.method() == autoencoder:
+		return 0, 0, 0
+	case j.schema.Task() == datasets.Regress:
+		return 0, either(rows < fewRows, 0.1, 0), fading
+	case j.holdsImages():
+		return 0.2, 0.3, 0
+	}
+	return either(rows < fewRows && j.schema.Width() >= 8, 0.05, 0), 0.2, fading / 2
 }
 
 func (j *job) chooseUpDown() {

@@ -117,6 +117,10 @@ func (j *job) fit(table *datasets.Table) (err error) {
 		return err
 	}
 	schema, notes, err := datasets.Fit(table, j.recipe.fitSettings())
+	if err == nil && j.wantsStandardising(schema, table) {
+		j.choose("scaling", string(datasets.ScaleStandard))
+		schema, notes, err = datasets.Fit(table, j.recipe.fitSettings())
+	}
 	if err != nil {
 		return err
 	}

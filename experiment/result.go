@@ -98,7 +98,7 @@ func (r *Result) String() string {
 		lines = append(lines, table, "")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Figures)) {
-		lines = append(lines, fmt.Sprintf("%-30s %s", strings.ReplaceAll(name, "_", " "), r.show(name)))
+		lines = append(lines, fmt.Sprintf("%-32s %s", strings.ReplaceAll(name, "_", " "), r.show(name)))
 	}
 	for _, warning := range r.Warnings {
 		lines = append(lines, "warning: "+warning)

@@ -11,10 +11,9 @@ import (
 
 const (
 	barelyBetter = 0.98 // than a baseline's error
-	usefulROCAUC = 0.7
+	usefulScore  = 0.7  // of ROC-AUC or balanced accuracy
 	leastSwing   = 0.01 // of a unit that tells rows apart
 	mostIdle     = 0.9  // the share of a layer's units
-	probedRows   = 256
 )
 
 func (r *Result) warn(format string, values ...any) {
@@ -26,8 +25,8 @@ func (r *Result) warnOfBaselines() {
 	const advice = "check the label and the columns in use, or try more finetune.epochs, another finetune.rate, or hidden=relu"
 	c, kind := r.Classification, r.Model.Kind()
 	switch rebuilt, mean := r.Figures["reconstruction_error"], r.Figures["baseline_reconstruction_error"]; {
-	case c != nil && (c.Error < barelyBetter*c.BaselineError || c.BaselineError == 0):
-	case c != nil && c.Ranking != nil && c.Ranking.ROCAUC >= usefulROCAUC:
+	case c != nil && (c.Error < barelyBetter*c.BaselineError || c.BaselineError == 0 || c.BalancedAccuracy >= usefulScore):
+	case c != nil && c.Ranking != nil && c.Ranking.ROCAUC >= usefulScore:
 		r.warn("the net ranks the rows usefully (ROC-AUC %.3f), but errs no less than always naming the commonest class; "+
 			"set your own threshold on its probabilities, or move it with finetune.class_weights", c.Ranking.ROCAUC)
 	case c != nil:
@@ -42,7 +41,7 @@ func (r *Result) warnOfBaselines() {
 
 // warnOfIdleUnits names the lowest layer whose units are dead or saturated.
 func (r *Result) warnOfIdleUnits(train datasets.Rows) error {
-	rows := datasets.Collect(batch.Sample(train, probedRows))
+	rows := batch.Sample(train, probedRows)
 	for layer := 1; layer <= len(r.Model.Stack); layer++ {
 		activity, err := r.Model.Transform(rows, layer)
 		if err != nil {

@@ -127,7 +127,11 @@ func (l Layer) Signal(b *graph.Builder, state *Node) *Node {
 
 // LogPartition is one column: the log of the sum, over all states, of e^(signal·input − energy).
 func (l Layer) LogPartition(b *graph.Builder, input *Node) *Node {
-	return b.RowSums(b.Join(l.each(b, input, func(u Units) Formula { return u.LogPartition })...))
+	return b.RowSums(l.logPartitionTerms(b, input))
+}
+
+func (l Layer) logPartitionTerms(b *graph.Builder, input *Node) *Node {
+	return b.Join(l.each(b, input, func(u Units) Formula { return u.LogPartition })...)
 }
 
 // Energy is one column: the units' own energy in a state, less signal·input.

@@ -101,11 +101,11 @@ func (r RBMNodes) InputFreeEnergy(x *Node) *Node {
 	if r.Classes == 0 {
 		return r.FreeEnergy(x)
 	}
-	return r.b.Sub(r.Visible.Energy(r.b, r.b.Pad(x, r.Classes), r.VisibleBias), r.b.LogSumExp(r.LabelScores(x)))
+	return r.b.Sub(r.FreeEnergy(r.b.Pad(x, r.Classes)), r.b.LogSumExp(r.LabelScores(x)))
 }
 
-// LabelScores is −F(x, label) with a column for each label, up to a constant in each row. Their softmax is
-// P(label | x) under a labelled RBM. One large product serves all labels.
+// LabelScores is F(x, no label) − F(x, label), with a column for each label. Their softmax is P(label | x)
+// under a labelled RBM. One large product serves all labels.
 func (r RBMNodes) LabelScores(x *Node) *Node {
 	b := r.b
 	if r.Classes == 0 || x == nil {
@@ -117,7 +117,9 @@ func (r RBMNodes) LabelScores(x *Node) *Node {
 		only := make([]float64, width)
 		only[width-r.Classes+class] = 1
 		label := b.Constant(fmt.Sprint("label ", class), x.Dtype(), only)
-		hidden := r.Hidden.LogPartition(b, b.Add(unlabelled, b.Product(graph.Term{A: label, B: r.Weights})))
+		labelled := b.Add(unlabelled, b.Product(graph.Term{A: label, B: r.Weights}))
+		// Subtracting unit by unit keeps the sum small, and so precise.
+		hidden := b.RowSums(b.Sub(r.Hidden.logPartitionTerms(b, labelled), r.Hidden.logPartitionTerms(b, unlabelled)))
 		scores[class] = b.Add(hidden, b.RowSums(b.Mul(label, r.VisibleBias)))
 	}
 	return b.Join(scores...)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/layers"
 	"github.com/dbn/dbn/train"
 )
@@ -37,7 +38,11 @@ func Greedy(ctx context.Context, data datasets.Rows, widths []int, s Settings) (
 		trainers []*trainer
 	)
 	for i, width := range widths {
-		t, err := nextLayer(stack, width, data, s, s.Labels && i == len(widths)-1)
+		var t *trainer
+		err := guard.Call("setting up", func() (err error) {
+			t, err = nextLayer(stack, width, data, s, s.Labels && i == len(widths)-1)
+			return err
+		})
 		if err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i+1, err)
 		}

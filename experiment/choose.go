@@ -145,6 +145,16 @@ func epochsFor(rows int, atThousandRows float64) int {
 	return max(int(math.Round(atThousandRows/math.Cbrt(float64(max(rows, 30))/1000))), 1)
 }
 
+func validationFor(rows int) float64 {
+	switch {
+	case rows < 200: // a handful of rows stops training at random, and is better spent on learning
+		return 0
+	case rows < 1000:
+		return 0.15
+	}
+	return 0.1
+}
+
 func batchFor(rows int) int { return either(rows < fewRows, smallBatch, usualBatch) }
 
 func (j *job) choosePretraining() {

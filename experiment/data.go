@@ -98,13 +98,11 @@ func (j *job) holdOutTest(table *datasets.Table, hasTest bool) (rest, held *data
 }
 
 func (j *job) holdOutValidation(table *datasets.Table) (rest, held *datasets.Table) {
-	// A handful of validation rows stops training at random, and is better spent on learning.
-	const enoughRows = 1000
 	r, rows := j.recipe, table.Len()
 	if r.has("labels") {
 		rows = min(rows, r.whole("labels"))
 	}
-	j.choose("validation", either(rows >= enoughRows, 0.1, 0))
+	j.choose("validation", validationFor(rows))
 	if j.split.ValidationShare == 0 { // otherwise it is that of the stack to start from
 		j.split.ValidationShare = r.number("validation") * (float64(rows) / float64(table.Len()))
 	}

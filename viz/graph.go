@@ -9,16 +9,20 @@ import (
 	"gorgonia.org/gorgonia"
 )
 
-const maxNodes = 1000
+const (
+	maxNodes = 1000
+	maxOp    = 2 * maxName // a fused operation names each of its parts
+)
 
 // Graph draws an expression graph of up to 1,000 nodes, flowing downwards. A box shows a node's
 // name, operation and shape, and its operands enter in order from the left. An input is drawn
-// afresh above each operation that reads it, so that shared weights make no tangle.
+// afresh above each operation that reads it, so that shared weights make no tangle. The barrier
+// that holds back a compiled program's updates carries no value, and is left out.
 func Graph(title string, g *gorgonia.ExprGraph) (Picture, error) {
 	if g == nil || len(g.AllNodes()) == 0 {
 		return refuse(title, "the graph has no nodes")
 	}
-	nodes := slices.Clone(g.AllNodes())
+	nodes := slices.DeleteFunc(slices.Clone(g.AllNodes()), isBarrier)
 	if len(nodes) > maxNodes {
 		return refuse(title, "%d nodes are too many to read; draw a part, from SubgraphRoots", len(nodes))
 	}
@@ -72,12 +76,16 @@ func operandsOf(g *gorgonia.ExprGraph, n *gorgonia.Node) (operands gorgonia.Node
 	for children := g.From(n.ID()); children.Next(); {
 		operands = append(operands, children.Node().(*gorgonia.Node))
 	}
-	return operands
+	return slices.DeleteFunc(operands, isBarrier)
+}
+
+func isBarrier(n *gorgonia.Node) bool {
+	return fmt.Sprintf("%T %[1]v", n.Op()) == "*graph.op barrier"
 }
 
 // newBox heads a node with its name, or with its operation if it has none.
 func newBox(n *gorgonia.Node, operands int) *box {
-	b := &box{role: inputRole, heading: n.Name(), detail: shapeText(n)}
+	b := &box{role: inputRole, heading: oneLine(n.Name(), maxName), detail: shapeText(n)}
 	if n.Op() != nil {
 		op := n.Op().String()
 		if b.role = constantRole; operands > 0 || !strings.HasPrefix(op, "const ") {
@@ -89,8 +97,9 @@ func newBox(n *gorgonia.Node, operands int) *box {
 			b.detail = opText(n.Op()) + " · " + b.detail
 		}
 	}
-	b.heading, b.detail = oneLine(b.heading, maxName), oneLine(b.detail, 2*maxName)
-	b.width = max(textWidth(headingStyle, b.heading), textWidth(detailStyle, b.detail), 24) + 12
+	b.detail = oneLine(b.detail, maxOp)
+	// In a wider font a text grows to the right alone, so a centred one needs that room twice.
+	b.width = 1.1*max(textWidth(headingStyle, b.heading), textWidth(detailStyle, b.detail), 24) + 12
 	return b
 }
 
@@ -103,7 +112,7 @@ func opText(op gorgonia.Op) string {
 	for _, noise := range []string{" false", " true", "()", "{}", "{1, 0}"} {
 		name = strings.TrimSuffix(name, noise)
 	}
-	return oneLine(strings.NewReplacer("⊙", "multiply", "⊗", "outer", "⋅", "·").Replace(name), maxName)
+	return oneLine(strings.NewReplacer("⊙", "multiply", "⊗", "outer", "⋅", "·").Replace(name), maxOp)
 }
 
 func shapeText(n *gorgonia.Node) string {

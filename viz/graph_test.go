@@ -3,9 +3,12 @@ package viz
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gorgonia.org/gorgonia"
+
+	"github.com/dbn/dbn/graph"
 )
 
 func input(g *gorgonia.ExprGraph, name string, shape ...int) *gorgonia.Node {
@@ -24,6 +27,16 @@ func TestGraphShowsNamesOperationsAndShapes(t *testing.T) {
 	part := texts(t, must(Graph("", g.SubgraphRoots(h))))
 	if !slices.Contains(part, "h") || slices.Contains(part, "scalar") {
 		t.Errorf("the subgraph under h shows %q", part)
+	}
+}
+
+func TestAProgramShowsItsFusedOperationsWholeAndNoBarrier(t *testing.T) {
+	b := graph.NewBuilder(gorgonia.NewGraph(), nil)
+	x, w := b.Input("x", gorgonia.Float32, 400, 2), b.Input("the weights of a layer", gorgonia.Float32, 2, 2)
+	update := graph.Ascend(&graph.SGD{Rate: 1}, w, b.Product(graph.Correlation(x, x)))
+	shown := strings.Join(texts(t, must(Graph("", must(graph.Compile(nil, update)).Graph()))), "\n")
+	if !strings.Contains(shown, "→ update the weights of a layer") || strings.Contains(shown, "barrier") {
+		t.Errorf("the program shows:\n%s", shown)
 	}
 }
 

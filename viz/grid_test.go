@@ -24,11 +24,24 @@ func noise(rows, columns int) datasets.Matrix {
 	return m
 }
 
-// colours returns the colour of each pixel of each tile of a small grid, as a page of text is read.
-func colours(grid image.Image, zoom int) (found []color.RGBA) {
-	for y := zoom / 2; y < grid.Bounds().Dy(); y += zoom {
-		for x := zoom / 2; x < grid.Bounds().Dx(); x += zoom {
+// colours returns the colour of each pixel, as a page of text is read.
+func colours(grid image.Image) (found []color.RGBA) {
+	for y := range grid.Bounds().Dy() {
+		for x := range grid.Bounds().Dx() {
 			found = append(found, color.RGBAModel.Convert(grid.At(x, y)).(color.RGBA))
+		}
+	}
+	return found
+}
+
+// values returns the colour of each value, likewise, in a grid of tiles that are two values wide.
+func values(grid image.Image, tileHeight int) (found []color.RGBA) {
+	const zoom = tileSide / 2
+	const gutter = zoom / 3
+	centre := func(value, side int) int { return (value/side+1)*gutter + value*zoom + zoom/2 }
+	for y := 0; centre(y, tileHeight) < grid.Bounds().Dy(); y++ {
+		for x := 0; centre(x, 2) < grid.Bounds().Dx(); x++ {
+			found = append(found, color.RGBAModel.Convert(grid.At(centre(x, 2), centre(y, tileHeight))).(color.RGBA))
 		}
 	}
 	return found
@@ -38,34 +51,35 @@ func TestGridsPutEachValueInItsPlaceAndColour(t *testing.T) {
 	blue, red, pair := blueToRed[0], blueToRed[4], Tile{Width: 2, Height: 1}
 	for name, c := range map[string]struct {
 		picture Picture
+		height  int
 		want    []color.RGBA
 	}{
 		"lines run from the top": {
-			must(Images("", matrix(4, 0, 1, 0.5, nan), Tile{})),
+			must(Images("", matrix(4, 0, 1, 0.5, nan), Tile{})), 2,
 			[]color.RGBA{black, white, grey, missingColour},
 		},
 		"a row that is no square leaves a gap": {
-			must(Images("", matrix(3, 0, 0, 0), Tile{})),
+			must(Images("", matrix(3, 0, 0, 0), Tile{})), 2,
 			[]color.RGBA{black, black, black, gutterColour},
 		},
 		"the scale widens": {
-			must(Images("", matrix(2, -3, 5, 1, 1), pair)),
+			must(Images("", matrix(2, -3, 5, 1, 1), pair)), 1,
 			[]color.RGBA{black, white, grey, grey},
 		},
 		"channels come last": {
-			must(Images("", matrix(6, 1, 0, 0, 0, 0.5, 1), Tile{2, 1, 3})),
+			must(Images("", matrix(6, 1, 0, 0, 0, 0.5, 1), Tile{2, 1, 3})), 1,
 			[]color.RGBA{rgb(0xff0000), rgb(0x0080ff)},
 		},
 		"each filter is symmetric about zero": {
-			must(Filters("", matrix(2, -9, 9, 0, 0.1, 0, 0, nan, -2), pair)),
+			must(Filters("", matrix(2, -9, 9, 0, 0.1, 0, 0, nan, -2), pair)), 1,
 			[]color.RGBA{blue, red, white, red, white, white, missingColour, blue},
 		},
 		"versions lie below, on the same scale": {
-			must(Compare("", pair, matrix(2, 0, 1), matrix(2, nan, 2))),
+			must(Compare("", pair, matrix(2, 0, 1), matrix(2, nan, 2))), 1,
 			[]color.RGBA{black, grey, missingColour, white},
 		},
 	} {
-		if got := colours(decoded(t, c.picture), tileSide/2); !slices.Equal(got, c.want) {
+		if got := values(decoded(t, c.picture), c.height); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -87,7 +101,7 @@ func TestAnimationKeepsItsFramesExactly(t *testing.T) {
 		t.Fatalf("delays are %v and the loop count %d", got.Delay, got.LoopCount)
 	}
 	for i, frame := range frames {
-		if !slices.Equal(colours(got.Image[i], 1), colours(frame.pixels, 1)) {
+		if !slices.Equal(colours(got.Image[i]), colours(frame.pixels)) {
 			t.Errorf("frame %d changed", i)
 		}
 	}
@@ -95,7 +109,7 @@ func TestAnimationKeepsItsFramesExactly(t *testing.T) {
 
 func TestManyColoursSurviveAsPNGAndFitAGIF(t *testing.T) {
 	grid := must(Images("", noise(1, 2700), Tile{30, 30, 3}))
-	if !slices.Equal(colours(decoded(t, grid), 1), colours(grid.pixels, 1)) {
+	if !slices.Equal(colours(decoded(t, grid)), colours(grid.pixels)) {
 		t.Error("the PNG lost colours")
 	}
 	got := must(gif.Decode(bytes.NewReader(saved(t, must(Animate("", []Picture{grid}, 0)), "a.gif"))))

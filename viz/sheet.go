@@ -14,7 +14,7 @@ import (
 const (
 	sheetSide = 880 // tiles are enlarged until the sheet would pass this,
 	tileSide  = 96  // or a tile would pass this
-	gutter    = 2
+	minGutter = 2
 	bandGap   = 10
 )
 
@@ -23,6 +23,7 @@ type sheet struct {
 	*image.RGBA
 	tile   Tile
 	zoom   int
+	gutter int
 	shades *shades
 }
 
@@ -67,6 +68,7 @@ func paintBands(lines []datasets.Matrix, tile Tile) *image.RGBA {
 func newSheet(tile Tile, colours ramp, columns, lines, extraHeight int) sheet {
 	zoom := min(sheetSide/max(columns*tile.Width, lines*tile.Height), tileSide/max(tile.Width, tile.Height))
 	s := sheet{tile: tile, zoom: max(zoom, 1), shades: colours.shades()}
+	s.gutter = max(minGutter, s.zoom/3) // beside large pixels, a thin line would not part the tiles
 	s.RGBA = image.NewRGBA(image.Rectangle{Max: s.corner(columns, lines).Add(image.Pt(0, extraHeight))})
 	draw.Draw(s.RGBA, s.Rect, image.NewUniform(gutterColour), image.Point{}, draw.Src)
 	return s
@@ -74,7 +76,7 @@ func newSheet(tile Tile, colours ramp, columns, lines, extraHeight int) sheet {
 
 // corner returns the top left of a tile.
 func (s sheet) corner(column, line int) image.Point {
-	return image.Pt(gutter+column*(s.tile.Width*s.zoom+gutter), gutter+line*(s.tile.Height*s.zoom+gutter))
+	return image.Pt(s.gutter+column*(s.tile.Width*s.zoom+s.gutter), s.gutter+line*(s.tile.Height*s.zoom+s.gutter))
 }
 
 func (s sheet) paint(levels []float32, corner image.Point) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -63,6 +64,9 @@ func (m buildModule) compile(home string) (string, error) {
 	if err := m.copyGophernotes(); err != nil {
 		return "", err
 	}
+	if err := m.useOurInterpreter(); err != nil {
+		return "", err
+	}
 	// Files initialize in the order of their names, and ours must follow x_package.go.
 	if err := writeFile(m.path("gophernotes", "zz_startup.go"), startupSource); err != nil {
 		return "", err
@@ -87,4 +91,19 @@ func (m buildModule) copyGophernotes() error {
 		}
 	}
 	return nil
+}
+
+// useOurInterpreter has the copy of gophernotes take its interpreter from the start-up file.
+func (m buildModule) useOurInterpreter() error {
+	const theirs, ours = "interp.New()", "newInterpreter()"
+	path := m.path("gophernotes", "kernel.go")
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	before, after, found := strings.Cut(string(source), theirs)
+	if !found {
+		return fmt.Errorf("%s does not call %s; is gophernotes at the version in go.mod?", path, theirs)
+	}
+	return writeFile(path, before+ours+after)
 }

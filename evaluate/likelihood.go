@@ -59,6 +59,9 @@ func LogLikelihood(ctx context.Context, stack layers.Stack, data datasets.Rows, 
 		return Estimate{}, err
 	}
 	mean, spread := stat.MeanStdDev(means, nil)
+	if spread < 1e-6*math.Abs(mean) { // rounding: the draws made no difference
+		spread = 0
+	}
 	estimate := Estimate{mean - logZ.Value, math.Hypot(logZ.StdError, stat.StdErr(spread, float64(s.Draws))), logZ.Method}
 	if len(stack) > 1 {
 		estimate.Method = Bound

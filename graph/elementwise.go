@@ -71,7 +71,16 @@ func (b *Builder) linear(x *Node, factor, offset float64) *Node {
 	})
 }
 
-func linearName(factor, offset float64) string { return fmt.Sprintf("%g·x%+g", factor, offset) }
+func linearName(factor, offset float64) string {
+	name := "x"
+	if factor != 1 {
+		name = fmt.Sprintf("%g·x", factor)
+	}
+	if offset != 0 {
+		name += fmt.Sprintf("%+g", offset)
+	}
+	return name
+}
 
 // Exp is eˣ.
 func (b *Builder) Exp(x *Node) *Node {

@@ -98,7 +98,7 @@ func (b *Builder) Product(terms ...Term) *Node {
 	for i := range terms {
 		terms[i].Scale = terms[i].scale()
 	}
-	o := (&formula{name: strings.Join(names, " + "), terms: terms}).op()
+	o := (&formula{name: strings.ReplaceAll(strings.Join(names, " + "), "+ -", "− "), terms: terms}).op()
 	o.operation, o.differentiable = Operation{Kind: "product", Terms: terms}, len(operands)
 	o.derivative = func(b *Builder, _ gorgonia.Nodes, _, grad *Node) (grads gorgonia.Nodes) {
 		for _, t := range terms {

@@ -9,6 +9,7 @@ import (
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/internal/tensors"
@@ -39,6 +40,18 @@ func (u Units) Of(width int) Layer {
 		group.Own = append(group.Own, tensors.Of(tensor.Float32, slices.Repeat([]float64{first}, n), n))
 	}
 	return Layer{group}
+}
+
+// For returns a layer for encoded data: these units for its numbers, and a softmax group for each category column.
+func (u Units) For(schema *datasets.Schema) (layer Layer) {
+	for _, block := range schema.Blocks() {
+		units := u
+		if block.Kind == datasets.KindOneHot {
+			units = Softmax()
+		}
+		layer = append(layer, units.Of(block.Width)...)
+	}
+	return layer
 }
 
 // Width is the number of units.

@@ -31,7 +31,7 @@ func (r *RBM) Nodes(b *graph.Builder) RBMNodes {
 		Visible: r.Visible, Hidden: r.Hidden, Classes: r.Classes(), b: b,
 		Weights:     parameter(b, "weights", r.Weights),
 		VisibleBias: parameter(b, "visible bias", r.VisibleBias),
-		HiddenBias:  parameter(b, "bias", r.HiddenBias),
+		HiddenBias:  parameter(b, "hidden bias", r.HiddenBias),
 	}
 	if r.Generative != nil {
 		nodes.Generative = parameter(b, "generative weights", r.Generative)
@@ -51,6 +51,9 @@ func parameter(b *graph.Builder, name string, value *tensor.Dense) *Node {
 
 // Builder returns the builder that the formulas are added with.
 func (r RBMNodes) Builder() *graph.Builder { return r.b }
+
+// String describes the two layers.
+func (r RBMNodes) String() string { return fmt.Sprintf("%v ↔ %v", r.Visible, r.Hidden) }
 
 // Learnables returns every parameter of the free energy: weights, biases, and any learned σ.
 func (r RBMNodes) Learnables() gorgonia.Nodes {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dbn/dbn/datasets"
 )
@@ -13,6 +14,14 @@ type Prediction struct {
 	Class         string             `json:"class,omitempty"`
 	Probabilities map[string]float32 `json:"probabilities,omitempty"`
 	Targets       map[string]float32 `json:"targets,omitempty"`
+}
+
+// String gives the class and its probability, or the targets.
+func (p Prediction) String() string {
+	if p.Probabilities == nil {
+		return strings.TrimPrefix(fmt.Sprint(p.Targets), "map")
+	}
+	return fmt.Sprintf("%s (probability %.3g)", p.Class, p.Probabilities[p.Class])
 }
 
 // PredictRecord predicts from one raw record, whose keys are column names. Its values are those that

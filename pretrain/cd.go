@@ -53,7 +53,18 @@ func NewCD(rbm layers.RBMNodes, v0 *graph.Node, chain Chain) CD {
 	cd.addToWeights(graph.Correlation(v0, p0), graph.Correlation(vk, pk).Negated())
 	cd.VisibleBias = b.Sub(b.ColumnMeans(v0), b.ColumnMeans(vk))
 	cd.HiddenBias = b.Sub(b.ColumnMeans(p0), b.ColumnMeans(pk))
+	cd.label()
 	return cd
+}
+
+// label names the nodes for drawings. V0 is the caller's, and keeps its name.
+func (cd CD) label() {
+	nodes := gorgonia.Nodes{cd.P0, cd.VK, cd.PK, cd.Weights, cd.VisibleBias, cd.HiddenBias}
+	for i, name := range []string{"p0", "vk", "pk", "ΔW", "Δb", "Δc"} {
+		if nodes[i] != nil {
+			gorgonia.WithName(name)(nodes[i])
+		}
+	}
 }
 
 func (c Chain) reconstruct(rbm layers.RBMNodes, h *graph.Node) *graph.Node {
@@ -100,5 +111,5 @@ func (cd CD) Graph() *gorgonia.ExprGraph { return cd.rbm.Builder().Graph() }
 
 // String names the RBM and the size of its graph.
 func (cd CD) String() string {
-	return fmt.Sprintf("contrastive divergence on %v ↔ %v, in a graph of %d nodes", cd.rbm.Visible, cd.rbm.Hidden, len(cd.Graph().AllNodes()))
+	return fmt.Sprintf("contrastive divergence on %v, in a graph of %d nodes", cd.rbm, len(cd.Graph().AllNodes()))
 }

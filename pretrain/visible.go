@@ -13,10 +13,17 @@ import (
 )
 
 // VisibleFor returns the default visible layer: Bernoulli units for data within 0 to 1, otherwise Gaussian.
-// With no data it is nil.
+// Each category column of a set with a schema is a softmax group. With no data it is nil.
 func VisibleFor(data datasets.Rows) layers.Layer {
 	if batch.HasRows(data) != nil {
 		return nil
+	}
+	if set, ok := data.(*datasets.Set); ok && set.Schema != nil && set.Schema.Width() == set.Width() && len(set.Schema.Names(datasets.RoleCategory)) > 0 {
+		numbers := layers.Gaussian(1)
+		if set.Schema.Kind == datasets.KindUnit {
+			numbers = layers.Bernoulli()
+		}
+		return numbers.For(set.Schema)
 	}
 	if binary := layers.Bernoulli().Of(data.Width()); binary.CheckRange(data) == nil {
 		return binary

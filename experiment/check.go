@@ -28,6 +28,8 @@ func (j *job) checkShape() error {
 		return fmt.Errorf("sigma is for Gaussian units, but visible is %q; --set sigma=auto, or visible=gaussian", r.text("visible"))
 	case unbounded && r.text("visible") == "bernoulli":
 		return errors.New(`visible is "bernoulli", but the scaled data is not within 0 to 1; --set scaling=unit, or visible=gaussian`)
+	case unbounded && r.text("scaling") == "none" && j.holdsLargeValues():
+		return errors.New(`scaling is "none", but many values lie far from 0, which would saturate the hidden units; --set scaling=standard`)
 	case unbounded && r.text("binarize") == "sample":
 		return errors.New(`binarize is "sample", but the scaled data is not within 0 to 1; --set scaling=unit`)
 	}

@@ -72,6 +72,10 @@ func (j *job) chooseMethod() {
 	if j.from == nil {
 		j.recipe.fill(Recipe{"pretrain.join_labels": j.recipe.method() == upDown && j.schema.Task() == datasets.Classify})
 	}
+	joined := j.recipe.flag("pretrain.join_labels") || j.from != nil && j.from.Stack.Top().Labelled
+	if j.recipe.generative() && j.schema.Task() != "" && !joined {
+		j.note("the model will not predict the labels: that takes finetune.method=backprop, or a stack trained with pretrain.join_labels=true")
+	}
 }
 
 // dropUnused lets one recipe serve with another method or fewer layers.

@@ -89,7 +89,21 @@ func (g *gallery) filters() (viz.Picture, error) {
 	if err != nil {
 		return viz.Picture{}, err
 	}
+	if g.schema.Image == nil && max(weights.Len(), weights.Width()) <= 256 {
+		return weightTable(weights)
+	}
 	return viz.Filters("First-layer filters of the stack", batch.Sample(weights, max(mostValues/weights.Width(), 1)), g.tile)
+}
+
+// weightTable draws all the filters as one picture. Folded into squares, they would suggest images.
+func weightTable(filters datasets.Matrix) (viz.Picture, error) {
+	const cell = 6 // pixels a side
+	tile := viz.Tile{Height: cell * filters.Width(), Width: cell * filters.Len()}
+	pixels := datasets.NewMatrix(1, tile.Height*tile.Width)
+	for i := range pixels.Values {
+		pixels.Values[i] = filters.Row(i % tile.Width / cell)[i/tile.Width/cell]
+	}
+	return viz.Filters("First-layer weights: a row for each feature, a column for each unit", pixels, tile)
 }
 
 func (g *gallery) addCurves() {

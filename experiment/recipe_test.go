@@ -56,6 +56,7 @@ func TestSettingsThatDoNotFit(t *testing.T) {
 	for words, change := range map[string]Recipe{
 		"hidden has 3 names":                 {"hidden": []string{"relu", "relu", "relu"}},
 		"scaling=unit":                       {"visible": "bernoulli"},
+		"scaling=standard":                   {"scaling": "none"},
 		"binarize is":                        {"binarize": "sample"},
 		"sigma is for":                       {"sigma": 2, "visible": "learned-gaussian"},
 		"pretrain.sample_visible is false":   {"visible": "learned-gaussian", "pretrain.sample_visible": false},

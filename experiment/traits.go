@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/internal/batch"
@@ -37,6 +38,12 @@ func (j *job) wantsStandardising(schema *datasets.Schema, table *datasets.Table)
 // holdsSparseRows says that nearly all values are zero, as in counts of words.
 func (j *job) holdsSparseRows() bool {
 	return shareOf(j.train, func(x float32) bool { return x != 0 }) < 0.02
+}
+
+// holdsLargeValues says that some column is typically too far from zero for any units.
+func (j *job) holdsLargeValues() bool {
+	const largest = 20
+	return slices.ContainsFunc(datasets.Means(batch.Sample(j.train, probedRows)), func(mean float32) bool { return max(mean, -mean) > largest })
 }
 
 // shareOf is the share of the values that pass a test, in a sample of the rows.

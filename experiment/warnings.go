@@ -22,7 +22,7 @@ func (r *Result) warn(format string, values ...any) {
 
 // warnOfBaselines speaks up when a constant answer would do as well as the net.
 func (r *Result) warnOfBaselines() {
-	const advice = "check the label and the columns in use, or try more finetune.epochs, another finetune.rate, or hidden=relu"
+	const advice = "check the label and the columns in use, or try more finetune.epochs, another finetune.rate, or other layers"
 	c, kind := r.Classification, r.Model.Kind()
 	switch rebuilt, mean := r.Figures["reconstruction_error"], r.Figures["baseline_reconstruction_error"]; {
 	case c != nil && (c.Error < barelyBetter*c.BaselineError || c.BaselineError == 0 || c.BalancedAccuracy >= usefulScore):

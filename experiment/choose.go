@@ -169,7 +169,7 @@ func (j *job) choosePretraining() {
 	// have no gaps to complete, and persistent chains leave their features nearly alike.
 	j.choose("pretrain.persistent", r.generative() && !r.flag("pretrain.join_labels") && !j.holdsSparseRows())
 	r.fill(Recipe{
-		"pretrain.decay": 0.0002, "pretrain.momentum": 0.9, "pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
+		"pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
 		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
 		"pretrain.turn_over": false, "pretrain.pass_draws": false,
 	})
@@ -180,8 +180,20 @@ func (j *job) choosePretraining() {
 	j.chooseByLayer("rate", usualRate)
 	j.chooseByLayer("schedule", func(persistent bool, _, _ layers.Layer) any { return either(persistent, "linear", "constant") })
 	j.chooseByLayer("sample_visible", func(persistent bool, visible, _ layers.Layer) any {
-		return persistent || visible.Has(learnsNoise) || !visible.Has(isContinuous)
+		return usual(persistent, visible, nil).Reconstruction != pretrain.MeanField
 	})
+	j.chooseByLayer("momentum", func(persistent bool, visible, hidden layers.Layer) any {
+		return usual(persistent, visible, hidden).Momentum
+	})
+	j.chooseByLayer("decay", func(persistent bool, visible, hidden layers.Layer) any {
+		return usual(persistent, visible, hidden).Decay
+	})
+}
+
+// usual is the defaults of package pretrain.
+func usual(persistent bool, visible, hidden layers.Layer) pretrain.Settings {
+	settings, _ := pretrain.Settings{Persistent: persistent}.Resolved(visible, hidden) // they are in range
+	return settings
 }
 
 func learnsNoise(u layers.Units) bool  { return u.LearnOwn }
@@ -191,7 +203,7 @@ func isContinuous(u layers.Units) bool { return u.Levels == 0 }
 // side takes a multiple of it, or it would hardly leave its start.
 func usualRate(persistent bool, visible, hidden layers.Layer) any {
 	const largeWeights, mostFactor = 4096, 5
-	rate := pretrain.Settings{Persistent: persistent}.SafeRate(visible, hidden)
+	rate := usual(persistent, visible, hidden).Rate
 	if visible.Has(isContinuous) != hidden.Has(isContinuous) {
 		rate *= float64(min(max(largeWeights/(visible.Width()*hidden.Width()), 1), mostFactor))
 	}
@@ -257,7 +269,8 @@ func (j *job) usualRestraint(rows int) (inputDropout, dropout, decay float64) {
 func (j *job) chooseUpDown() {
 	r, rate := j.recipe, math.Inf(1)
 	for layer := 1; layer <= j.depth(); layer++ {
-		rate = min(rate, pretrain.Settings{}.SafeRate(j.sides(layer)))
+		visible, hidden := j.sides(layer)
+		rate = min(rate, usual(false, visible, hidden).Rate)
 	}
 	j.choose("finetune.epochs", epochsFor(j.train.Len(), 40))
 	j.choose("finetune.batch", batchFor(j.train.Len()))

@@ -47,19 +47,12 @@ func (r Recipe) fitSettings() datasets.FitSettings {
 }
 
 // visibleLayer has a softmax group for each category column, beside the units of the numbers.
-func (r Recipe) visibleLayer(schema *datasets.Schema) (visible layers.Layer) {
+func (r Recipe) visibleLayer(schema *datasets.Schema) layers.Layer {
 	numbers, _ := layers.UnitsNamed(r.text("visible")) // the name was checked with its key
 	if r.has("sigma") {
 		numbers = layers.Gaussian(r.number("sigma"))
 	}
-	for _, block := range schema.Blocks() {
-		units := numbers
-		if block.Kind == datasets.KindOneHot {
-			units = layers.Softmax()
-		}
-		visible = append(visible, units.Of(block.Width)...)
-	}
-	return visible
+	return numbers.For(schema)
 }
 
 func (r Recipe) hiddenUnits(layer int) layers.Units {

@@ -51,8 +51,8 @@ func TestMistakesInDataAndSettingsAreNamed(t *testing.T) {
 		kit.Says("no row has a label", classify(changedBars(func(s *datasets.Set) { s.Labels = []int{-1, -1} }), settings{})),
 		kit.Says("validation rows: there are 3", classify(bars, settings{Validation: threeClasses()})),
 		kit.Says("Dropout is 1", classify(bars, settings{Dropout: 1})),
-		kit.Says("optimizer 5", settings{Optimizer: 5}.Validate()),
-		kit.Says("LayerRates", settings{LayerRates: []float64{kit.NaN}}.Validate()),
+		kit.Says("optimizer 5", classify(bars, settings{Optimizer: 5})),
+		kit.Says("LayerRates", classify(bars, settings{LayerRates: []float64{kit.NaN}})),
 		kit.Says("1 layer rates", classify(bars, settings{LayerRates: []float64{1}})),
 		kit.Says("1 class weights", classify(bars, settings{ClassWeights: []float64{1}})),
 		kit.Says("every layer is frozen", classify(bars, settings{Frozen: 2})),
@@ -101,6 +101,6 @@ func TestMistakesInUpDownAreNamed(t *testing.T) {
 		kit.Says("holds 255", tune(stack, withRows(kit.Repeated(2, 0, 0, 0, 0, 0, 255)), settings{})),
 		kit.Says("3 classes, but there are 2", tune(stack, threeClasses(), settings{})),
 		kit.Says("validation rows: the data has 1 columns", tune(stack, bars, settings{Validation: withRows(kit.Repeated(2, 0))})),
-		kit.Says("GibbsSteps", settings{GibbsSteps: []int{3, 0}}.Validate()),
+		kit.Says("GibbsSteps", tune(stack, bars, settings{GibbsSteps: []int{3, 0}})),
 	)
 }

@@ -46,12 +46,6 @@ const (
 	SGD
 )
 
-// Validate reports a setting that is out of range.
-func (s Settings) Validate() error {
-	_, err := s.resolved()
-	return err
-}
-
 func (s Settings) resolved() (Settings, error) {
 	rate, known := map[Optimizer]float64{Adam: 0.002, SGD: 0.1}[s.Optimizer]
 	if !known {

@@ -36,16 +36,11 @@ type UpDownSettings struct {
 	Callbacks  []train.Callback
 }
 
-// Validate reports a setting that is out of range.
-func (s UpDownSettings) Validate() error {
-	_, err := s.resolved(nil)
-	return err
-}
-
 func (s UpDownSettings) resolved(stack layers.Stack) (UpDownSettings, error) {
 	rate := 0.1
 	for _, rbm := range stack {
-		rate = min(rate, pretrain.Settings{}.SafeRate(rbm.Visible, rbm.Hidden))
+		usual, _ := pretrain.Settings{}.Resolved(rbm.Visible, rbm.Hidden) // the defaults are in range
+		rate = min(rate, usual.Rate)
 	}
 	err := cmp.Or(
 		setting.Resolve("Epochs", &s.Epochs, 20, setting.NotNegative),

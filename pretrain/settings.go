@@ -60,14 +60,7 @@ const (
 	MeanField
 )
 
-// Validate reports a setting that is out of range.
-func (s Settings) Validate() error {
-	_, err := s.resolved(layers.Bernoulli().Of(1), nil)
-	return err
-}
-
-// SafeRate is the default rate of an RBM with these layers.
-func (s Settings) SafeRate(visible, hidden layers.Layer) float64 {
+func safeRate(visible, hidden layers.Layer) float64 {
 	rate := 0.1
 	for _, group := range slices.Concat(visible, hidden) {
 		rate = min(rate, cmp.Or(group.Units.Rate, 0.001))
@@ -75,7 +68,9 @@ func (s Settings) SafeRate(visible, hidden layers.Layer) float64 {
 	return rate
 }
 
-func (s Settings) resolved(visible, hidden layers.Layer) (Settings, error) {
+// Resolved returns the values that an RBM with these layers trains with, or names a setting that is out of
+// range. In the result 0 means zero, so it is for reading, not for passing on.
+func (s Settings) Resolved(visible, hidden layers.Layer) (Settings, error) {
 	momentum, decay := 0.9, 0.0002
 	if s.Persistent { // with momentum the weights outrun the chains, and the likelihood falls by some 15 nats on MNIST
 		momentum, decay = 0, 0
@@ -83,7 +78,7 @@ func (s Settings) resolved(visible, hidden layers.Layer) (Settings, error) {
 	err := cmp.Or(
 		setting.Resolve("Epochs", &s.Epochs, 10, setting.NotNegative),
 		setting.Resolve("Batch", &s.Batch, 100, setting.Positive),
-		setting.Resolve("Rate", &s.Rate, s.SafeRate(visible, hidden), setting.Positive),
+		setting.Resolve("Rate", &s.Rate, safeRate(visible, hidden), setting.Positive),
 		setting.Resolve("Decay", &s.Decay, decay, setting.NotNegative),
 		setting.Resolve("Momentum", &s.Momentum, momentum, setting.Share),
 		setting.Resolve("WarmMomentum", &s.WarmMomentum, 0.5, setting.Share),

@@ -67,7 +67,7 @@ func newTrainer(below layers.Stack, rbm *layers.RBM, s Settings) (*trainer, erro
 	if rbm.Generative != nil {
 		return nil, errors.New("up-down has untied this layer's weights, so it is no longer an RBM")
 	}
-	s, err := s.resolved(rbm.Visible, rbm.Hidden)
+	s, err := s.Resolved(rbm.Visible, rbm.Hidden)
 	return &trainer{
 		Settings: s, below: below, rbm: rbm, solver: graph.SGD{Decay: s.Decay},
 		visibleOffset: tensors.Zeros(rbm.Dtype(), rbm.Visible.Width()),

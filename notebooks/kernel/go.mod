@@ -1,6 +1,6 @@
 module github.com/dbn/dbn/notebooks/kernel
 
-go 1.26.8
+go 1.26.0
 
 tool github.com/gopherdata/gophernotes
 

@@ -91,18 +91,23 @@ func (j *job) dropUnused() {
 		case table != "finetune" || name == "method":
 			return true
 		case r.method() == upDown:
-			return slices.Contains([]string{"epochs", "batch", "rate", "schedule", "momentum", "decay", "gibbs_steps"}, name)
+			return slices.Contains([]string{"epochs", "batch", "rate", "schedule", "momentum", "decay", "gibbs_steps"}, name) ||
+				name == "discrimination" && j.joinsLabels()
 		case name == "class_weights":
 			return r.method() == backprop && j.schema.Task() == datasets.Classify
 		case name == "momentum":
 			return r.method() != noTuning && r.text("finetune.optimizer") == "sgd"
 		}
-		return r.method() != noTuning && name != "gibbs_steps"
+		return r.method() != noTuning && name != "gibbs_steps" && name != "discrimination"
 	}
 	if unused := slices.DeleteFunc(r.keys(), used); len(unused) > 0 {
 		j.note("not used with this method and these layers: %s", strings.Join(unused, ", "))
 		j.recipe = r.without(unused...)
 	}
+}
+
+func (j *job) joinsLabels() bool {
+	return j.recipe.flag("pretrain.join_labels") || j.from != nil && j.from.Stack.Top().Labelled
 }
 
 // generative says that the stack itself is the result, and not the start of a feed-forward net.
@@ -276,6 +281,9 @@ func (j *job) chooseUpDown() {
 	j.choose("finetune.batch", batchFor(j.train.Len()))
 	j.choose("finetune.rate", rate)
 	r.fill(Recipe{"finetune.schedule": "linear", "finetune.momentum": 0.5, "finetune.decay": 0.0, "finetune.gibbs_steps": []int{3}})
+	if j.joinsLabels() {
+		r.fill(Recipe{"finetune.discrimination": 0.0})
+	}
 }
 
 func either[T any](condition bool, yes, no T) T {

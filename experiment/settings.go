@@ -128,16 +128,17 @@ func (r Recipe) backpropSettings(d *data, callbacks []train.Callback) finetune.S
 
 func (r Recipe) upDownSettings(d *data, callbacks []train.Callback) finetune.UpDownSettings {
 	return finetune.UpDownSettings{
-		Epochs:     exactly(r.whole("finetune.epochs")),
-		Batch:      r.whole("finetune.batch"),
-		Rate:       r.number("finetune.rate"),
-		Schedule:   schedules[r.text("finetune.schedule")],
-		Momentum:   exactly(r.number("finetune.momentum")),
-		Decay:      r.number("finetune.decay"),
-		GibbsSteps: r.wholes("finetune.gibbs_steps"),
-		Validation: d.validation,
-		Seed:       r.seed(),
-		Callbacks:  callbacks,
+		Epochs:         exactly(r.whole("finetune.epochs")),
+		Batch:          r.whole("finetune.batch"),
+		Rate:           r.number("finetune.rate"),
+		Schedule:       schedules[r.text("finetune.schedule")],
+		Momentum:       exactly(r.number("finetune.momentum")),
+		Decay:          r.number("finetune.decay"),
+		GibbsSteps:     r.wholes("finetune.gibbs_steps"),
+		Discrimination: r.number("finetune.discrimination"),
+		Validation:     d.validation,
+		Seed:           r.seed(),
+		Callbacks:      callbacks,
 	}
 }
 

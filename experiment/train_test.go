@@ -81,7 +81,7 @@ func TestEachKeyChangesTheWeights(t *testing.T) {
 			finetune.layer_rates=[1,2,1] finetune.class_weights=[1,3] finetune.class_weights=balanced`,
 		"finetune.method=up-down": `
 			finetune.epochs=0 finetune.batch=7 finetune.rate=0.002 finetune.schedule=constant finetune.momentum=0 finetune.decay=0.1
-			finetune.gibbs_steps=[1,2]`,
+			finetune.gibbs_steps=[1,2] finetune.discrimination=2`,
 	} {
 		seen := map[string]string{}
 		for _, change := range append(strings.Fields(changes), "") {

@@ -29,6 +29,9 @@ type UpDownSettings struct {
 	Decay    float64        // of the weights; default none
 	// GibbsSteps is the length of the top RBM's chain, in equal stages of the epochs; default {3}.
 	GibbsSteps []int
+	// Discrimination is extra weight on getting the label right, in the top RBM of a label-joint stack.
+	// The default, none, is the published algorithm.
+	Discrimination float64
 
 	// Validation is held-out rows, measured after each epoch if the stack has labels.
 	Validation *datasets.Set
@@ -48,6 +51,7 @@ func (s UpDownSettings) resolved(stack layers.Stack) (UpDownSettings, error) {
 		setting.Resolve("Rate", &s.Rate, rate, setting.Positive),
 		setting.Resolve("Momentum", &s.Momentum, 0.5, setting.Share),
 		setting.Resolve("Decay", &s.Decay, 0, setting.NotNegative),
+		setting.Resolve("Discrimination", &s.Discrimination, 0, setting.NotNegative),
 	)
 	if len(s.GibbsSteps) == 0 {
 		s.GibbsSteps = []int{3}
@@ -89,18 +93,11 @@ func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDow
 		Stage: func(epoch int) int { return s.GibbsSteps[epoch*len(s.GibbsSteps)/max(s.Epochs, 1)] },
 		Tune:  func(p *train.Progress) { solver.Rate = s.Rate * s.Schedule(p.Fraction()) },
 		Build: func(b *graph.Builder, inputs gorgonia.Nodes, gibbsSteps int) train.Step {
-			return train.Step{Updates: upDown(b, stack, inputs, gibbsSteps, solver)}
+			return train.Step{Updates: upDown(b, stack, inputs, gibbsSteps, s.Discrimination, solver)}
 		},
 	}
-	if s.Validation != nil && stack.Top().Labelled {
-		set, sources, err := jointSources(stack, s.Validation)
-		if err != nil {
-			return nil, fmt.Errorf("validation rows: %w", err)
-		}
-		loop.Measure = measure(&batch.Function{Dtype: stack.Dtype(), Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node {
-			scores := stack.LabelScores(b, inputs[0])
-			return b.Join(b.SoftmaxCrossEntropy(scores, inputs[1]), scores)
-		}}, sources, set.Labels)
+	if loop.Measure, err = monitor(stack, data, s.Validation); err != nil {
+		return nil, err
 	}
 	if err := loop.Run(ctx); err != nil {
 		return nil, err
@@ -108,8 +105,39 @@ func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDow
 	return stack, nil
 }
 
+// monitoredRows is how many training rows are reconstructed after each epoch.
+const monitoredRows = 500
+
+// monitor returns what measures an epoch: the error of a pass up and down, and that of the labels on held-out rows.
+func monitor(stack layers.Stack, data, validation *datasets.Set) (func() (train.Figures, error), error) {
+	heldOut := func() (train.Figures, error) { return train.Figures{}, nil }
+	if validation != nil && stack.Top().Labelled {
+		set, sources, err := jointSources(stack, validation)
+		if err != nil {
+			return nil, fmt.Errorf("validation rows: %w", err)
+		}
+		heldOut = measure(&batch.Function{Dtype: stack.Dtype(), Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node {
+			scores := stack.LabelScores(b, inputs[0])
+			return b.Join(b.SoftmaxCrossEntropy(scores, inputs[1]), scores)
+		}}, sources, set.Labels)
+	}
+	squaredError := batch.Map(stack.Dtype(), func(b *graph.Builder, x *graph.Node) *graph.Node {
+		miss := b.Sub(stack.Down(b, stack.Up(b, x)), x)
+		return b.RowSums(b.Mul(miss, miss))
+	})
+	return func() (train.Figures, error) {
+		means, err := squaredError.Means(context.Background(), batch.Sample(data, monitoredRows))
+		if err != nil {
+			return nil, err
+		}
+		figures, err := heldOut()
+		figures["reconstruction_error"] = means[0]
+		return figures, err
+	}, nil
+}
+
 // upDown adds one step. inputs is the data and, if the stack has labels, those.
-func upDown(b *graph.Builder, stack layers.Stack, inputs gorgonia.Nodes, gibbsSteps int, solver graph.Solver) (updates []graph.Update) {
+func upDown(b *graph.Builder, stack layers.Stack, inputs gorgonia.Nodes, gibbsSteps int, discrimination float64, solver graph.Solver) (updates []graph.Update) {
 	directed, top := stack[:len(stack)-1], stack.Top()
 
 	// The delta rule: from the state of one layer, learn to predict that of the next.
@@ -130,6 +158,9 @@ func upDown(b *graph.Builder, stack layers.Stack, inputs gorgonia.Nodes, gibbsSt
 	}
 
 	cd := pretrain.NewCD(top.Nodes(b), b.Join(append(gorgonia.Nodes{v}, inputs[1:]...)...), pretrain.Chain{Steps: gibbsSteps, MeanLabels: true})
+	if discrimination > 0 {
+		cd.Discriminate(discrimination)
+	}
 	updates = append(updates, cd.Updates(solver)...)
 
 	// Sleep: sample downward from the chain's end, and teach the recognition weights to recover each layer above.

@@ -49,6 +49,24 @@ func TestStatisticsAreMinusTheGradientOfTheCost(t *testing.T) {
 	}
 }
 
+func TestDiscriminationAveragesToTheGradientOfTheLabelsLogProbability(t *testing.T) {
+	const rows, weight = 20_000, 3
+	rbm, row := kit.Labelled(3, 3, 2).Top().As(tensor.Float64), []float64{1, 0, 1, 0, 1, 0}
+	b := kit.Builder()
+	nodes, v := rbm.Nodes(b), kit.Input(b, tensor.Float64, kit.Repeated(rows, row...))
+	plain := pretrain.NewCD(nodes, v, pretrain.Chain{})
+	hybrid := plain
+	hybrid.Discriminate(weight)
+	logProbability := b.Mean(b.Sub(nodes.InputFreeEnergy(b.Columns(v, 0, 3)), nodes.FreeEnergy(v)))
+	values := kit.Run(t, b, slices.Concat(statistics(hybrid), statistics(plain), b.Grad(b.Scale(logProbability, weight), nodes.Learnables()...)))
+
+	added, want := slices.Concat(values[:3]...), slices.Concat(values[6:]...)
+	floats.Sub(added, slices.Concat(values[3:6]...))
+	tolerance := kit.Sigmas * weight * 0.5 / math.Sqrt(rows)
+	kit.Close(t, "the added statistics", added, want, tolerance)
+	kit.Below(t, "the tolerance", 5*tolerance, floats.Norm(want, math.Inf(1)))
+}
+
 func TestStatisticsAverageToThoseOfTheExactChain(t *testing.T) {
 	const rows = 20_000
 	tolerance := kit.Sigmas * 0.5 / math.Sqrt(rows) // each term lies between 0 and 1

@@ -2,7 +2,7 @@ package pretrain
 
 import "github.com/dbn/dbn/graph"
 
-// Both corrections change the weight statistic by outer products, so that sparse rows stay sparse.
+// Centering and sparsity change the weight statistic by outer products, so that sparse rows stay sparse.
 
 func outer(column, row *graph.Node) graph.Term {
 	return graph.Term{A: column, B: row, TransposeA: true}
@@ -37,4 +37,18 @@ func (cd *CD) sparsify(target, cost float64) {
 	push := b.Scale(b.Shift(hidden, -target), -cost)
 	cd.addToWeights(outer(visible, push))
 	cd.HiddenBias = b.Add(cd.HiddenBias, push)
+}
+
+// Discriminate adds weight times the gradient of log P(label | the other units) to the statistics of a labelled
+// RBM. It contrasts the data with the same rows under labels that the RBM draws, so only mistakes count.
+func (cd *CD) Discriminate(weight float64) {
+	rbm, b := cd.rbm, cd.rbm.Builder()
+	x := b.Columns(cd.V0, 0, rbm.Visible.Width()-rbm.Classes)
+	guess := b.Join(x, b.Categorical(b.Softmax(rbm.LabelScores(x))))
+
+	v0, v := rbm.Visible.Signal(b, cd.V0), rbm.Visible.Signal(b, guess)
+	p0, p := b.Scale(rbm.Hidden.Signal(b, cd.P0), weight), b.Scale(rbm.Hidden.Signal(b, rbm.HiddenMean(guess)), weight)
+	cd.addToWeights(graph.Correlation(v0, p0), graph.Correlation(v, p).Negated())
+	cd.VisibleBias = b.Add(cd.VisibleBias, b.Scale(b.ColumnMeans(b.Sub(v0, v)), weight))
+	cd.HiddenBias = b.Add(cd.HiddenBias, b.ColumnMeans(b.Sub(p0, p)))
 }

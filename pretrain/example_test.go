@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -55,4 +56,18 @@ func ExampleNewCD() {
 	}
 	fmt.Println(program.Float64s(cd.Weights), rbm.Weights.Data())
 	// Output: [0.25 -0.25] [0.025 -0.025]
+}
+
+func ExampleGraph() {
+	rbm, err := layers.NewRBM(layers.Bernoulli().Of(6), layers.Bernoulli().Of(4), 0.01, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	cd, err := pretrain.Graph(rbm, pretrain.Settings{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	dot := cd.Graph().ToDot() // for Graphviz
+	fmt.Println(cd.Weights.Name(), cd.Weights.Shape(), strings.Contains(dot, "bernoulli"))
+	// Output: ΔW (6, 4) true
 }

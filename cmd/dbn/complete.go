@@ -32,6 +32,7 @@ func (c *completeCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	noteWeakDensity(m)
 	done := 0
 	return c.eachChunk(ctx, m, nil, true, func(chunk *datasets.Chunk, out *tableOutput) (err error) {
 		inferred := datasets.NewMatrix(0, chunk.Width())

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/dbn/dbn/model"
 	"github.com/dbn/dbn/model/onnx"
 )
@@ -12,7 +14,7 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run() error {
-	if err := checkDestination(c.ONNX, c.Model); err != nil {
+	if err := cmp.Or(checkDestination(c.ONNX, c.Model), checkExtension(c.ONNX, ".onnx")); err != nil {
 		return err
 	}
 	m, err := model.Load(c.Model)

@@ -16,16 +16,17 @@ import (
 
 // commands is the command line.
 type commands struct {
-	Train     trainCommand     `cmd:"" help:"Train a model, and measure it."`
-	Evaluate  evaluateCommand  `cmd:"" help:"Measure a model on data."`
-	Predict   predictCommand   `cmd:"" help:"Give each row's class or targets."`
-	Transform transformCommand `cmd:"" help:"Give each row's hidden features."`
-	Score     scoreCommand     `cmd:"" help:"Say how strange each row is."`
-	Sample    sampleCommand    `cmd:"" help:"Generate rows or pictures from a model."`
-	Complete  completeCommand  `cmd:"" help:"Fill in missing values."`
-	Inspect   inspectCommand   `cmd:"" help:"Show a model's layers, recipe, seed and metrics."`
-	Export    exportCommand    `cmd:"" help:"Write a model as ONNX."`
-	Fetch     fetchCommand     `cmd:"" help:"Download a built-in set ahead of time."`
+	Train       trainCommand       `cmd:"" help:"Train a model, and measure it."`
+	Evaluate    evaluateCommand    `cmd:"" help:"Measure a model on data."`
+	Predict     predictCommand     `cmd:"" help:"Give each row's class or targets."`
+	Transform   transformCommand   `cmd:"" help:"Give each row's hidden features."`
+	Score       scoreCommand       `cmd:"" help:"Say how strange each row is."`
+	Sample      sampleCommand      `cmd:"" help:"Generate rows or pictures from a model."`
+	Complete    completeCommand    `cmd:"" help:"Fill in missing values."`
+	Reconstruct reconstructCommand `cmd:"" help:"Pass each row through the model and back."`
+	Inspect     inspectCommand     `cmd:"" help:"Show a model's layers, recipe, seed and metrics."`
+	Export      exportCommand      `cmd:"" help:"Write a model as ONNX."`
+	Fetch       fetchCommand       `cmd:"" help:"Download a built-in set ahead of time."`
 }
 
 func main() {

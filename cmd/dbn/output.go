@@ -58,6 +58,22 @@ func (o *tableOutput) write(header []string, text [][]string, values datasets.Ro
 	return o.writer.Write(text, values)
 }
 
+// writeDecoded writes encoded rows in the user's units, as records in CSV. An array cannot hold words, so there a category is its one-hot group.
+func writeDecoded(out *tableOutput, schema *datasets.Schema, rows datasets.Rows) error {
+	if out.npy {
+		values, err := schema.Unscale(rows)
+		if err != nil {
+			return err
+		}
+		return out.write(make([]string, values.Columns), nil, values)
+	}
+	records, err := schema.Decode(rows)
+	if err != nil {
+		return err
+	}
+	return out.write(schema.Names(datasets.RoleNumber, datasets.RoleCategory), records, nil)
+}
+
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func checkExtension(path string, allowed ...string) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/generate"
@@ -39,6 +40,7 @@ func (c *sampleCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	noteWeakDensity(m)
 	settings := generate.Settings{Steps: c.Steps, Draw: c.Draw, Seed: c.Seed}
 	if settings.Labels, err = c.labels(m); err != nil {
 		return err
@@ -52,8 +54,15 @@ func (c *sampleCommand) Run(ctx context.Context) error {
 			return err
 		}
 		schema := m.SchemaOrDefault()
-		return eachPiece(ctx, samples, func(_ int, piece datasets.Rows) error { return writeSamples(out, schema, piece) })
+		return eachPiece(ctx, samples, func(_ int, piece datasets.Rows) error { return writeDecoded(out, schema, piece) })
 	})
+}
+
+// noteWeakDensity warns of a stack that was trained to start a feed-forward net, not to generate.
+func noteWeakDensity(m *model.Model) {
+	if m.Net != nil && !strings.Contains(m.Info.Recipe, "persistent = true") {
+		note("this stack was pre-trained for its features, and generates poorly; train with --set finetune.method=none, or pretrain.persistent=true")
+	}
 }
 
 func (c *sampleCommand) labels(m *model.Model) (labels []int, err error) {
@@ -68,22 +77,6 @@ func (c *sampleCommand) labels(m *model.Model) (labels []int, err error) {
 		labels = append(labels, slices.Index(classes, name))
 	}
 	return labels, nil
-}
-
-// writeSamples gives records in CSV. An array cannot hold words, so there a category is its one-hot group.
-func writeSamples(out *tableOutput, schema *datasets.Schema, samples datasets.Rows) error {
-	if out.npy {
-		values, err := schema.Unscale(samples)
-		if err != nil {
-			return err
-		}
-		return out.write(make([]string, values.Columns), nil, values)
-	}
-	records, err := schema.Decode(samples)
-	if err != nil {
-		return err
-	}
-	return out.write(schema.Names(datasets.RoleNumber, datasets.RoleCategory), records, nil)
 }
 
 func (c *sampleCommand) writePicture(ctx context.Context, m *model.Model, settings generate.Settings) error {

@@ -18,6 +18,9 @@ func HasRows(data datasets.Rows) error {
 	if set, ok := data.(*datasets.Set); data == nil || ok && (set == nil || set.Rows == nil) {
 		return errors.New("the data is nil")
 	}
+	if m, ok := data.(datasets.Matrix); ok && m.Columns > 0 && len(m.Values)%m.Columns != 0 {
+		return fmt.Errorf("the matrix has %d values, which do not fill rows of %d columns", len(m.Values), m.Columns)
+	}
 	return guard.Call("reading the data", func() error {
 		if data.Len() < 1 || data.Width() < 1 {
 			return fmt.Errorf("the data is empty: %d rows of %d values", data.Len(), data.Width())
@@ -42,9 +45,12 @@ func Check(data datasets.Rows) error {
 			if data.Read(row, i); kernel.Finite(row) {
 				continue
 			}
+			column := slices.IndexFunc(row, func(x float32) bool { return math.IsNaN(float64(x - x)) })
+			if column < 0 { // only their sum was too large
+				continue
+			}
 			lock.Lock()
 			if i < firstBad {
-				column := slices.IndexFunc(row, func(x float32) bool { return math.IsNaN(float64(x - x)) })
 				firstBad, bad = i, fmt.Errorf("row %d, column %d of the data (counting from 0) is %v; fill or drop it", i, column, row[column])
 			}
 			lock.Unlock()

@@ -49,6 +49,19 @@ func Export(path string, m *model.Model, layer int) error {
 	return atomicwriter.WriteFile(path, data, 0o644)
 }
 
+// checkPrecision refuses a column whose values differ by little more than float32 can tell, as close
+// timestamps do. The export would answer for other values than the model was given.
+func checkPrecision(schema *datasets.Schema) error {
+	const coarsest = 0.01 // of a column's spread
+	for _, feature := range schema.Features() {
+		if step := math.Abs(feature.Offset) * 0x1p-24; step > coarsest*feature.Scale {
+			return fmt.Errorf("column %q varies by about %.3g around %.6g, which a float32 input would round by up to %.3g; subtract a constant from it and train again",
+				feature.Name, feature.Scale, feature.Offset, step)
+		}
+	}
+	return nil
+}
+
 func convert(m *model.Model, layer int) (*pb.ModelProto, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
@@ -56,6 +69,9 @@ func convert(m *model.Model, layer int) (*pb.ModelProto, error) {
 	schema, dtype := m.SchemaOrDefault(), m.Generative().Dtype()
 	if len(m.Net) > 0 {
 		dtype = m.Net.Dtype()
+	}
+	if err := checkPrecision(schema); err != nil {
+		return nil, err
 	}
 	b := graph.NewBuilder(gorgonia.NewGraph(), nil)
 	x := b.Input(inputName, dtype, tracedRows, schema.Width())

@@ -91,7 +91,12 @@ func TestWhatCannotBeExportedIsRefused(t *testing.T) {
 	}
 	diverged := encoder(t, layers.Bernoulli())
 	diverged.Stack[0].Weights.Float32s()[0] = float32(math.NaN())
+	timed := encoder(t, layers.Bernoulli())
+	schema := *timed.SchemaOrDefault()
+	schema.Columns = slices.Clone(schema.Columns)
+	schema.Columns[0].Offset, timed.Schema = 1.7e12, &schema
 	for want, m := range map[string]*model.Model{
+		"subtract a constant":     timed,
 		"tanh cannot be exported": withMean(func(b *graph.Builder, x *graph.Node) *graph.Node { return b.Check(gorgonia.Tanh(x)) }),
 		"no draws":                withMean((*graph.Builder).Bernoulli),
 		"no mixing of rows":       withMean(func(b *graph.Builder, x *graph.Node) *graph.Node { return b.Sub(x, b.ColumnMeans(x)) }),

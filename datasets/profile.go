@@ -97,6 +97,9 @@ func (t *Table) sample(column int) []float64 {
 	return values
 }
 
+// distinctNumbers counts the different numbers in a column's sample.
+func (t *Table) distinctNumbers(column int) int { return len(slices.Compact(t.sample(column))) }
+
 // stretch is where the i-th of n equal stretches of some rows starts.
 func stretch(i, n, rows int) int { return int(int64(i) * int64(rows) / int64(n)) }
 

@@ -17,7 +17,6 @@ import (
 const maxCategories = 100 // in one column; the rarer ones are pooled
 
 var (
-	idName    = regexp.MustCompile(`^(?i:id|idx|index|uuid|key|no\.?|nr\.?|#|row|rownames?|row[ _.]?(id|num|number)|unnamed: \d+|id[ _].*|.*[ _.-]id)$|[a-z](Id|ID)$`)
 	labelName = regexp.MustCompile(`^(?i:y|labels?|class|target|outcome|response|(class|target)[ _]?(label|name|id)|.*[ _](label|target))$`)
 	localDate = regexp.MustCompile(`^(\d{1,2}[./-]\d{1,2}[./-]\d{2,4}|\d{1,2}[ -]\pL{3,9}[ -]\d{2,4}|\pL{3,9} \d{1,2}, \d{4})\b`)
 )
@@ -46,6 +45,7 @@ func (f *fitter) fitRoles() error {
 		return errors.New(strings.Join(append([]string{"no column is left to learn from"}, leftOut...), "; "))
 	}
 	f.said = append(f.said, leftOut...)
+	f.notePossibleIDs()
 	if len(categories) > 0 {
 		f.note("taken as categories: %s (--ignore leaves a column out)", strings.Join(categories, ", "))
 	}
@@ -103,28 +103,7 @@ func (f *fitter) wordsAreStrays(column int) bool {
 	case p.words == 1 || p.numbers >= 19*p.words:
 		return true
 	}
-	return len(slices.Compact(f.sample(column))) > 10
-}
-
-// isNumericID recognises whole numbers that are named like an ID, or that count the rows.
-func (f *fitter) isNumericID(column int) bool {
-	if _, sparse := f.grid.Body.(grid.Sparse); sparse || f.profile[column].fractions {
-		return false
-	}
-	if f.grid.Named && idName.MatchString(f.grid.Columns[column].Name) {
-		return len(slices.Compact(f.sample(column))) > 2 // two values are a flag
-	}
-	if column > 0 || f.Len() < 10 || f.grid.Body.Width() <= len(f.labels)+1 {
-		return false
-	}
-	first := f.row(0)
-	start := first.Number(column) - float64(f.gridRow(0))
-	for i := range f.Len() {
-		if row := f.row(i); row.Number(column) != start+float64(f.gridRow(i)) {
-			return false
-		}
-	}
-	return true
+	return f.distinctNumbers(column) > 10
 }
 
 func (f *fitter) categorySizes(column int) map[string]int {

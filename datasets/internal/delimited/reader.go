@@ -121,7 +121,7 @@ func (r *Reader) nameColumns(header [][]byte, rows []record) {
 	taken := map[string]int{}
 	for i := range r.columns {
 		name := r.columns[i].Name
-		if len(header[i]) > 0 {
+		if r.columns[i].Untitled = len(header[i]) == 0; !r.columns[i].Untitled {
 			name = strings.Join(strings.Fields(string(header[i])), " ")
 		}
 		if original := name; taken[name] > 0 {

@@ -41,10 +41,11 @@ type Grid struct {
 
 // Column is what the cells of one column share.
 type Column struct {
-	Name  string
-	Words []Word
-	Times bool // some of its numbers were written as dates
-	Comma bool // its decimal mark is a comma
+	Name     string
+	Words    []Word
+	Times    bool // some of its numbers were written as dates
+	Comma    bool // its decimal mark is a comma
+	Untitled bool // the header leaves its name empty
 
 	low []float32 // by row, what float32 lost of large numbers
 }

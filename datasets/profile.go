@@ -108,6 +108,7 @@ func stretch(i, n, rows int) int { return int(int64(i) * int64(rows) / int64(n))
 type moments struct {
 	typical, low, high float64
 	n, sum, squares    float64
+	below, above       float64 // the extreme differences
 }
 
 func (m *moments) add(v float64) {
@@ -115,6 +116,7 @@ func (m *moments) add(v float64) {
 		d := v - m.typical
 		m.n++
 		m.sum += d
+		m.below, m.above = min(m.below, d), max(m.above, d)
 		m.squares += float64(d * d) // the conversion forbids fusing, which only some processors do
 	}
 }
@@ -125,13 +127,18 @@ func (m *moments) meanAndSpread() (mean, spread float64) {
 	return m.typical + shift, math.Sqrt(max(m.squares/n-float64(shift*shift), 0))
 }
 
-// newMoments takes a sorted sample. If robust, it fences out values that lie further from the
-// sample's middle nine tenths than three times their range.
+// farthestFrom is the greatest distance of a value from a point.
+func (m *moments) farthestFrom(point float64) float64 {
+	return max(m.typical+m.above-point, point-m.typical-m.below)
+}
+
+// newMoments takes a sorted sample. If robust, it fences out a stray value or two at each end that
+// lie further from the rest than three times their range. More than that are a real tail.
 func newMoments(sample []float64, robust bool) moments {
 	m := moments{typical: median(sample), low: math.Inf(-1), high: math.Inf(1)}
 	if n := len(sample); robust && n >= 8 {
-		tail := (n + 19) / 20
-		if low, high := sample[tail], sample[n-1-tail]; low < high {
+		strays := min((n+19)/20, 2)
+		if low, high := sample[strays], sample[n-1-strays]; low < high {
 			reach := float64(3 * (high - low))
 			m.low, m.high = low-reach, high+reach
 		}

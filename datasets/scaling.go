@@ -24,6 +24,7 @@ var scalings = []Scaling{ScaleNone, ScalePixels, ScaleUnit, ScaleStandard, Scale
 
 const (
 	outlierLimit = 10   // in spreads from the mean
+	tailLimit    = 9    // where a long tail ends, which leaves room for new values
 	leastSpread  = 0.05 // as a share of the range, of pixels and of data within 0 to 1
 )
 
@@ -113,7 +114,7 @@ func (f *fitter) chooseScaling(span float64) (scaling Scaling, why string) {
 	case f.settings.Threshold:
 		return ScaleUnit, "each column is brought within 0 to 1, to be cut at 0.5"
 	}
-	return ScaleStandard, "each column is standardised, and outliers are clipped"
+	return ScaleStandard, "each column is standardised, and stray outliers are clipped"
 }
 
 // rescale applies the scalings that need only a column's range.
@@ -136,7 +137,8 @@ func (f *fitter) rescale(numbers []int) {
 }
 
 // standardise uses the range that the columns share, if any, to bound the result: it puts a floor
-// under the spread. Other data has its outliers kept out of the moments, and clipped.
+// under the spread. Other data has its strays kept out of the moments, and clipped; its spread is
+// widened until all other values fit.
 func (f *fitter) standardise(numbers []int, span float64) {
 	sums := make([]moments, len(numbers))
 	for i, column := range numbers {
@@ -152,11 +154,35 @@ func (f *fitter) standardise(numbers []int, span float64) {
 	}
 	for i, column := range numbers {
 		mean, spread := sums[i].meanAndSpread()
+		floor := leastSpread * span
+		if span == 0 {
+			floor = sums[i].farthestFrom(mean) / tailLimit
+		}
 		c := &f.schema.Columns[column]
-		c.Offset, c.Scale, c.Fill = mean, safeScale(mean, max(spread, leastSpread*span)), sums[i].typical
+		c.Offset, c.Scale, c.Fill = mean, safeScale(mean, max(spread, floor)), sums[i].typical
 	}
 	if span == 0 {
 		f.schema.Limit = outlierLimit
+		f.noteClipped(numbers)
+	}
+}
+
+func (f *fitter) noteClipped(numbers []int) {
+	var clipped tally
+	for _, column := range numbers {
+		c, p := &f.schema.Columns[column], f.profile[column]
+		isClipped := func(v float64) bool { return math.Abs(c.scale(v)) > f.schema.Limit }
+		if !isClipped(p.least) && !isClipped(p.most) {
+			continue
+		}
+		for r := range f.Len() {
+			if row := f.row(r); isClipped(row.Number(column)) {
+				clipped.add(c.Name, 1)
+			}
+		}
+	}
+	if clipped.total > 0 {
+		f.note("training cells far from the rest of their column are clipped: %s (--set scaling=unit clips none)", clipped)
 	}
 }
 

@@ -162,6 +162,27 @@ func TestAwkwardNumbers(t *testing.T) {
 	}
 }
 
+func TestLongTailsAreNotClipped(t *testing.T) {
+	content := generate("amount", 1000, func(i int) string {
+		switch {
+		case i == 0:
+			return "1e30"
+		case i <= 10:
+			return fmt.Sprint(1000 * i)
+		}
+		return fmt.Sprint(i % 10)
+	})
+	set, notes := fitAndEncode(t, table(t, content), FitSettings{})
+	mentions(t, notes, `clipped: 1 ("amount" 1)`)
+	values := Collect(set).Values
+	equal(t, values[:1], outlierLimit)
+	for i := 1; i < 10; i++ {
+		if values[i+1]-values[i] < 0.5 {
+			t.Errorf("amounts %d000 and %d000 are encoded as %v and %v", i, i+1, values[i], values[i+1])
+		}
+	}
+}
+
 func TestHeldOutRowsAreNotFitted(t *testing.T) {
 	whole := table(t, generate("v,y", 20, func(i int) string { return fmt.Sprintf("%d,%d", i*i, i%2) }), "y")
 	rest, held := whole.Split(0.2, 3)

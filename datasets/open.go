@@ -70,7 +70,7 @@ func checkChoice[T ~string](setting string, value *T, choices ...T) error {
 // TSV, LIBSVM, .npy, .npz or IDX file, which may be gzipped; a folder with the four IDX files of an
 // MNIST-like set; or an image, or a folder of them with a subfolder for each class.
 func Open(ctx context.Context, src string, settings OpenSettings) (train, test *Table, err error) {
-	s, err := openSource(ctx, src, settings, false)
+	s, err := openSource(ctx, src, settings, reading{})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -138,7 +138,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"a,b\n1,2\n3,4\n5\n":                   "line 4 has only 1",
 		"a,b\n1,2\n3,4\n5,6,7\n":               "line 4 has 3 cells",
 		"a,b\n1,2\n3,\"4\n5,6\n":               "line 3: the quote",
-		"a\tb\n1,234\t2\n":                     "decimal=comma",
+		"a\tb\n1,234\t2\n":                     "--decimal comma",
 		"1 1:1\n1 1:2\n0 1:x\n":                `line 3: "1:x"`,
 		"1 1:1 1:2\n":                          "twice",
 		"1 99999999:1\n":                       "limit",
@@ -161,6 +161,17 @@ func TestBadInputIsNamed(t *testing.T) {
 	cancel()
 	if _, _, err := Open(ctx, "bars", OpenSettings{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want context.Canceled", err)
+	}
+}
+
+func TestGuessesAboutTheLayoutAreNoted(t *testing.T) {
+	for content, want := range map[string]string{
+		"1,2\n3,4":                         "--header true",
+		"a;b\n1,5;2":                       "--decimal point",
+		"a,b\n1,x\n2,\"y\n3,y\n4,z\"\n5,x": "lines 3 to 5",
+		"a\n1\n\"\"\n2":                    "skipped: 1",
+	} {
+		mentions(t, asError(table(t, content).notes), want)
 	}
 }
 

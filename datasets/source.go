@@ -25,17 +25,23 @@ type source struct {
 	ctx      context.Context
 	name     string
 	settings OpenSettings
-	typed    bool // keep the exact text of cells
+	reading
 
 	train, test grid.Reader // test may be nil
 	files       []io.Closer
 }
 
-func openSource(ctx context.Context, name string, settings OpenSettings, typed bool) (*source, error) {
+// reading is what a stream needs, so that its output can stand beside its input.
+type reading struct {
+	typed     bool // keep the exact text of cells
+	keepEmpty bool // keep rows whose cells are all empty
+}
+
+func openSource(ctx context.Context, name string, settings OpenSettings, how reading) (*source, error) {
 	if err := settings.normalize(); err != nil {
 		return nil, err
 	}
-	s := &source{ctx: ctx, name: name, settings: settings, typed: typed}
+	s := &source{ctx: ctx, name: name, settings: settings, reading: how}
 	if err := s.open(); err != nil {
 		s.close()
 		return nil, inSource(s.name, err)
@@ -178,11 +184,12 @@ func (s *source) openText(content *bufio.Reader) error {
 		}
 	}
 	s.train, err = delimited.NewReader(lines, delimited.Settings{
-		Header:   s.settings.Header,
-		Decimal:  s.settings.Decimal,
-		Expected: expected,
-		Typed:    s.typed,
-		Labels:   s.likelyLabels,
+		Header:    s.settings.Header,
+		Decimal:   s.settings.Decimal,
+		Expected:  expected,
+		Typed:     s.typed,
+		KeepEmpty: s.keepEmpty,
+		Labels:    s.likelyLabels,
 	})
 	return err
 }

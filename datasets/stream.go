@@ -56,7 +56,7 @@ func (s *Schema) Stream(ctx context.Context, src string, settings StreamSettings
 		settings.Rows = max(1<<18/max(s.Width(), len(s.Columns)), 64)
 	}
 	settings.Rows = min(settings.Rows, grid.MaxWords) // so that no word overflows
-	source, err := openSource(ctx, src, settings.OpenSettings, settings.Incomplete || len(settings.Keep) > 0)
+	source, err := openSource(ctx, src, settings.OpenSettings, reading{typed: settings.Incomplete || len(settings.Keep) > 0, keepEmpty: true})
 	if err != nil {
 		return nil, err
 	}

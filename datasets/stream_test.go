@@ -37,6 +37,21 @@ func TestStreamGivesWhatEncodeDoes(t *testing.T) {
 	equal(t, slices.Concat(chunks[0].Kept...), "39.1", "NA", "46.5")
 }
 
+func TestStreamKeepsRowsOfEmptyCells(t *testing.T) {
+	set, _ := fitAndEncode(t, table(t, "a\n1\n3"), FitSettings{})
+	for content, want := range map[string][]string{
+		"a,b\n,\n1,2\n\n,\n,\n3,4\n,\n": {"", "1", "", "", "3"},
+		"a\n1\n\"\"\n\n3\n\"\"\n":       {"1", "", "3", ""},
+		"\"\"\n1\n3\n":                  {"", "1", "3"},
+	} {
+		var got []string
+		for _, chunk := range streamAll(t, set.Schema, "-", StreamSettings{OpenSettings: from(content), Rows: 3, Keep: []string{"first"}}) {
+			got = append(got, slices.Concat(chunk.Kept...)...)
+		}
+		equal(t, got, want...)
+	}
+}
+
 func TestStreamTakesTheTestPart(t *testing.T) {
 	_, test, err := MNISTSample()
 	check(t, err)

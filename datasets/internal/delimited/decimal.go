@@ -46,7 +46,7 @@ func (r *Reader) chooseMarks(rows []record, decimal string) error {
 	if decimal == "" && !file.settled() && file.unclear != nil {
 		hasComma := bytes.Contains(file.unclear, []byte(","))
 		if hasComma && r.scanner.delimiter != ',' || !hasComma && r.scanner.delimiter == ';' {
-			return fmt.Errorf(`line %d: %s may have decimals or thousands: say which the decimal mark is, with --set decimal=point or --set decimal=comma`, file.line, file.unclear)
+			return fmt.Errorf(`line %d: %s may have decimals or thousands: say which the decimal mark is, with --decimal point or --decimal comma`, file.line, file.unclear)
 		}
 	}
 	for i := range r.columns {
@@ -63,7 +63,7 @@ func (r *Reader) chooseMarks(rows []record, decimal string) error {
 		}
 	}
 	if decimal == "" && file.commas > file.points {
-		r.notes = append(r.notes, "numbers are read with decimal commas (--set decimal=point)")
+		r.notes = append(r.notes, "numbers are read with decimal commas (--decimal point)")
 	}
 	return nil
 }

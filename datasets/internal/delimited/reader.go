@@ -15,10 +15,11 @@ import (
 
 // Settings says what is known about a file beforehand.
 type Settings struct {
-	Header   *bool    // nil to judge by the first rows
-	Decimal  string   // "point", "comma", or "" to judge by the first rows
-	Expected []string // names that give a header away
-	Typed    bool     // keep the exact text of every cell
+	Header    *bool    // nil to judge by the first rows
+	Decimal   string   // "point", "comma", or "" to judge by the first rows
+	Expected  []string // names that give a header away
+	Typed     bool     // keep the exact text of every cell
+	KeepEmpty bool     // a record of empty cells is a row, unless only such follow it
 
 	// Labels picks the columns whose numbers keep their spelling.
 	Labels func([]grid.Column) []int
@@ -26,13 +27,19 @@ type Settings struct {
 
 // Reader is a grid.Reader of delimited text.
 type Reader struct {
-	scanner scanner
-	columns []grid.Column
-	isLabel []bool
-	named   bool
-	typed   bool
-	notes   []string
-	emptied int // rows that have delimiters and nothing else
+	scanner   scanner
+	columns   []grid.Column
+	isLabel   []bool
+	named     bool
+	typed     bool
+	keepEmpty bool
+	notes     []string
+
+	emptied int      // records of empty cells that have not been given as rows
+	ahead   [][]byte // a row that waits for the empty ones above it to be given
+
+	joined    int    // rows that span lines
+	firstJoin [2]int // the first and last line of the first of them
 }
 
 // NewReader judges the layout by the first lines, and reads up to the first row.
@@ -41,24 +48,26 @@ func NewReader(lines *input.Lines, settings Settings) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{scanner: scanner{lines: lines, delimiter: chooseDelimiter(sample)}, typed: settings.Typed}
+	r := &Reader{scanner: scanner{lines: lines, delimiter: chooseDelimiter(sample)}, typed: settings.Typed, keepEmpty: settings.KeepEmpty}
 	records := splitSample(sample, r.scanner.delimiter)
 	if len(records) == 0 {
 		return nil, r.whyEmpty()
 	}
 	table, named := findStart(records, settings)
 	first := table[0]
-	if err := r.skipTo(first.line, len(table) < len(records)); err != nil {
-		return nil, err
+	if title := len(table) < len(records); title || named {
+		if err := r.skipTo(first.line, title); err != nil {
+			return nil, err
+		}
 	}
 	if r.named = named; named {
 		table = table[1:]
 		r.nameColumns(first.fields, table)
-		err = r.scanner.scan()
+		err = r.scan()
 	} else {
 		r.columns = grid.Unnamed(1, tableWidth(first.fields, table))
 		if settings.Header == nil {
-			r.notes = append(r.notes, fmt.Sprintf("line %d is read as data, so the columns are called x1, x2, … (--set header=true)", first.line))
+			r.notes = append(r.notes, fmt.Sprintf("line %d is read as data, so the columns are called x1, x2, … (--header true)", first.line))
 		}
 	}
 	if err != nil {
@@ -147,10 +156,14 @@ func hasRowNames(rows []record) bool {
 
 // Notes says what was assumed about the file so far.
 func (r *Reader) Notes() []string {
-	if r.emptied == 0 {
-		return r.notes
+	notes := slices.Clip(r.notes)
+	if r.emptied > 0 && r.ahead == nil {
+		notes = append(notes, fmt.Sprintf("rows with every cell empty are skipped: %d", r.emptied))
 	}
-	return append(slices.Clip(r.notes), fmt.Sprintf("rows with every cell empty are skipped: %d", r.emptied))
+	if r.joined > 0 {
+		notes = append(notes, fmt.Sprintf("lines %d to %d are read as one row, since a quoted cell spans them: check that the quotes are meant (such rows: %d)", r.firstJoin[0], r.firstJoin[1], r.joined))
+	}
+	return notes
 }
 
 // Next reads at most the given number of rows.
@@ -184,15 +197,33 @@ func (r *Reader) Next(rows int) (*grid.Grid, error) {
 	return g, nil
 }
 
-// nextRow returns the next record that is not blank, with one field for each column.
-func (r *Reader) nextRow() ([][]byte, error) {
+// nextRow returns one field for each column. Empty records are kept only once a row follows them,
+// since spreadsheets leave some below a table.
+func (r *Reader) nextRow() (fields [][]byte, err error) {
+	if r.ahead == nil {
+		if r.ahead, err = r.skipToRow(); err != nil {
+			return nil, err
+		}
+	}
+	if r.keepEmpty && r.emptied > 0 {
+		r.emptied--
+		return make([][]byte, len(r.columns)), nil
+	}
+	fields, r.ahead = r.ahead, nil
+	return fields, nil
+}
+
+// skipToRow passes over blank lines, and counts the empty records among them.
+func (r *Reader) skipToRow() ([][]byte, error) {
 	for {
-		if err := r.scanner.scan(); err != nil {
+		if err := r.scan(); err != nil {
 			return nil, err
 		}
 		fields, width := r.scanner.fields, len(r.columns)
 		switch used := usedWidth(fields); {
-		case used == 0 && len(fields) > 1:
+		case used == 0 && width == 1 && r.scanner.quoted && r.keepEmpty: // how pandas writes a lone missing cell
+			return fields[:width], nil
+		case used == 0 && (len(fields) > 1 || r.scanner.quoted):
 			r.emptied++
 		case used == 0:
 		case used > width:
@@ -203,6 +234,19 @@ func (r *Reader) nextRow() ([][]byte, error) {
 			return fields[:width], nil
 		}
 	}
+}
+
+// scan reads a record, and keeps track of those that span lines: a stray quote swallows rows.
+func (r *Reader) scan() error {
+	if err := r.scanner.scan(); err != nil {
+		return err
+	}
+	if first, last := r.scanner.line, r.scanner.lines.Number(); last > first {
+		if r.joined++; r.joined == 1 {
+			r.firstJoin = [2]int{first, last}
+		}
+	}
+	return nil
 }
 
 func toStrings(fields [][]byte) []string {

@@ -16,6 +16,7 @@ type scanner struct {
 
 	fields   [][]byte // valid until the next call of scan
 	line     int      // where the record starts
+	quoted   bool     // its last field stands in quotes
 	unquoted []byte
 }
 
@@ -25,7 +26,7 @@ func (s *scanner) scan() error {
 	if err != nil {
 		return err
 	}
-	s.fields, s.unquoted, s.line = s.fields[:0], s.unquoted[:0], s.lines.Number()
+	s.fields, s.unquoted, s.line, s.quoted = s.fields[:0], s.unquoted[:0], s.lines.Number(), false
 	if s.delimiter == ' ' {
 		rest = bytes.TrimSpace(rest)
 	}
@@ -62,8 +63,8 @@ func (s *scanner) cutField(rest []byte) ([]byte, error) {
 		rest = rest[1:]
 	}
 	// A field is copied, because a later one may go on to another line.
-	start, quoted := len(s.unquoted), len(rest) > 0 && rest[0] == '"'
-	if quoted {
+	start := len(s.unquoted)
+	if s.quoted = len(rest) > 0 && rest[0] == '"'; s.quoted {
 		var err error
 		if rest, err = s.unquote(rest[1:]); err != nil {
 			return nil, err
@@ -73,7 +74,7 @@ func (s *scanner) cutField(rest []byte) ([]byte, error) {
 	if end < 0 {
 		end = len(rest)
 	}
-	if quoted && len(trim(rest[:end])) > 0 {
+	if s.quoted && len(trim(rest[:end])) > 0 {
 		return nil, fmt.Errorf(`line %d: text follows the closing quote of cell %d; write a quote inside quotes as ""`, s.line, len(s.fields)+1)
 	}
 	s.unquoted = append(s.unquoted, rest[:end]...)

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ type binding struct {
 	*Table
 	schema              *Schema
 	numbers, categories []boundColumn
+	byPosition          bool
 }
 
 type boundColumn struct {
@@ -38,7 +40,8 @@ func bind(s *Schema, table *Table) (*binding, error) {
 	if t.grid.Named && s.Named && len(missing) > 0 {
 		return nil, fmt.Errorf("the model needs %s, which the data lacks; its columns are %s", list(missing), index)
 	}
-	if !t.grid.Named || len(missing) > 0 {
+	byPosition := !t.grid.Named || len(missing) > 0
+	if byPosition {
 		var err error
 		if places, err = t.matchByPosition(s); err != nil {
 			return nil, err
@@ -48,7 +51,7 @@ func bind(s *Schema, table *Table) (*binding, error) {
 		t.task, t.labels = "", nil
 	}
 
-	b := &binding{Table: t, schema: s}
+	b := &binding{Table: t, schema: s, byPosition: byPosition}
 	for _, column := range s.having(RoleNumber) {
 		b.numbers = append(b.numbers, boundColumn{column, places[column]})
 	}
@@ -110,9 +113,19 @@ func (t *Table) matchByPosition(s *Schema) (map[*Column]int, error) {
 		}
 		return places, nil
 	}
+	return nil, wrongWidth(s, len(wanted))
+}
+
+func wrongWidth(s *Schema, width int) error {
 	used := s.Names(RoleNumber, RoleCategory)
-	return nil, fmt.Errorf("the model needs %s (%s), but the data has %d: name any label with --label, and other extra columns with --ignore",
-		count(len(used), "column"), list(used), len(wanted))
+	text := fmt.Sprintf("the model needs %s, but the data has %d", count(len(used), "column"), width)
+	if width > len(used) {
+		text += ": name any label with --label, and other extra columns with --ignore"
+	}
+	if s.Named {
+		text += "; the model's columns are " + abridge(used)
+	}
+	return errors.New(text)
 }
 
 // labelsHavePositions is false if the labels came beside the rows, as in IDX or LIBSVM files.

@@ -1,11 +1,9 @@
 package datasets
 
 import (
-	"bytes"
 	"context"
 	"embed"
-	"fmt"
-	"io"
+	"errors"
 	"math/rand/v2"
 
 	"github.com/dbn/dbn/datasets/internal/grid"
@@ -13,6 +11,9 @@ import (
 
 //go:embed sample/*.gz
 var sampleFiles embed.FS
+
+// BuiltIn returns the names that Open takes for built-in sets, not for files.
+func BuiltIn() []string { return []string{"mnist-sample", "mnist", "fashion-mnist", "bars"} }
 
 // MNISTSample returns 10,000 training and 2,000 test digits that are built into the library.
 // They come from MNIST, by Yann LeCun, Corinna Cortes and Christopher Burges (CC BY-SA 3.0).
@@ -71,17 +72,29 @@ func Bars(rows int, seed uint64) *Set {
 	return &Set{Rows: bits, Labels: labels, Classes: schema.Classes, Schema: schema}
 }
 
-// barsText is the source called "bars": 400 rows in LIBSVM's format, which carries labels.
-func barsText() io.Reader {
-	bars := Bars(400, 0)
-	bits := Collect(bars)
-	var text []byte
-	for row, label := range bars.Labels {
-		text = append(text, bars.Classes[label]...)
-		for column, bit := range bits.Row(row) {
-			text = fmt.Appendf(text, " %d:%v", column+1, bit)
+// barsReader is the source called "bars".
+type barsReader struct {
+	bars *Set
+	done int // rows
+}
+
+func (r *barsReader) Notes() []string { return nil }
+
+func (r *barsReader) Next(rows int) (*grid.Grid, error) {
+	body := grid.NewBuilder(grid.Unnamed(1, r.bars.Width()))
+	labels := grid.NewBuilder([]grid.Column{{Name: "label"}})
+	bits := make([]float32, r.bars.Width())
+	for ; body.Len() < rows && r.done < r.bars.Len(); r.done++ {
+		if err := errors.Join(body.AddRow(), labels.AddRow()); err != nil {
+			return nil, err
 		}
-		text = append(text, '\n')
+		r.bars.Read(bits, r.done)
+		for column, bit := range bits {
+			body.SetNumber(column, float64(bit))
+		}
+		labels.SetWord(0, []byte(r.bars.Classes[r.bars.Labels[r.done]]), r.done+1)
 	}
-	return bytes.NewReader(text)
+	g := body.Grid()
+	g.Labels, g.Classes = g.Attach(labels.Grid()), true
+	return g, nil
 }

@@ -89,6 +89,7 @@ func (c Cache) fetch(ctx context.Context, set remoteSet) (string, error) {
 		return "", err
 	}
 	folder := filepath.Join(root, set.name)
+	home := set.mirrors[0]
 	if c.Mirror != "" {
 		set.mirrors = []string{strings.TrimSuffix(c.Mirror, "/") + "/"}
 	}
@@ -102,7 +103,7 @@ func (c Cache) fetch(ctx context.Context, set remoteSet) (string, error) {
 				return "", ctx.Err()
 			}
 			return "", fmt.Errorf("the download failed: %w\nget %s from %s and put them in %s, or set DBN_DATA to a folder that has them under %s",
-				err, gzippedNames(missing[i:]), set.mirrors[0], folder, set.name+"/")
+				err, gzippedNames(missing[i:]), home, folder, set.name+"/")
 		}
 	}
 	return folder, nil

@@ -67,7 +67,7 @@ func TestFailedFetchLeavesNothingAndSaysWhatToDo(t *testing.T) {
 	for _, mirror := range []string{cut, wrong} {
 		cache := Cache{Dir: t.TempDir(), Mirror: mirror}
 		_, _, err := MNIST(t.Context(), cache)
-		mentions(t, err, "train-images-idx3-ubyte.gz", "t10k-labels-idx1-ubyte.gz", filepath.Join(cache.Dir, "mnist"), "DBN_DATA")
+		mentions(t, err, "train-images-idx3-ubyte.gz", "t10k-labels-idx1-ubyte.gz", filepath.Join(cache.Dir, "mnist"), "DBN_DATA", remoteSets["mnist"].mirrors[0])
 		if left, _ := os.ReadDir(cache.Dir); len(left) > 0 {
 			t.Errorf("the cache holds %v", left)
 		}

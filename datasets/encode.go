@@ -45,6 +45,7 @@ func (s *Schema) encodeTable(t *Table, incomplete bool) (*Set, []string, error) 
 
 func (b *binding) encode(incomplete bool, found *findings) (set *Set, err error) {
 	set = &Set{Schema: b.schema}
+	found.namesUnused = b.byPosition && b.grid.Named != b.schema.Named
 	if set.Rows, err = b.encodeFeatures(incomplete, found); err != nil {
 		return nil, err
 	}

@@ -9,12 +9,13 @@ import (
 
 // findings is what a user should hear about the data that was encoded.
 type findings struct {
-	missing    tally   // cells, by column
-	categories tally   // unseen ones, by column
-	classes    tally   // unseen ones, by name
-	far        tally   // numbers far outside the training range, by column
-	outside    int     // sparse values in columns that the schema lacks
-	largest    float64 // of the numbers
+	missing     tally   // cells, by column
+	categories  tally   // unseen ones, by column
+	classes     tally   // unseen ones, by name
+	far         tally   // numbers far outside the training range, by column
+	outside     int     // sparse values in columns that the schema lacks
+	largest     float64 // of the numbers
+	namesUnused bool    // only one side has names, so columns match by position
 }
 
 // inspect reads every cell once, so that reading a row later cannot fail.
@@ -59,6 +60,8 @@ func (f *findings) notes(s *Schema, incomplete bool) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
+	note(f.namesUnused && s.Named, "the data has no column names, so its columns are taken in the model's order: %s", list(s.Names(RoleNumber, RoleCategory)))
+	note(f.namesUnused && !s.Named, "the model has no column names, so the header is passed over and columns match by position")
 	note(f.missing.total > 0 && !incomplete, "missing cells are filled from the training rows: %s", f.missing)
 	note(f.categories.total > 0, "categories that were rare or unseen in training are pooled, or taken as missing: %s", f.categories)
 	note(f.classes.total > 0, "rows of classes that the model does not have count as unlabelled: %s", f.classes)

@@ -8,7 +8,4 @@ import (
 // pixels is images kept as bytes, a quarter of their size as float32.
 type pixels struct{ grid.Bytes }
 
-func (p pixels) Read(dst []float32, row int) { scalePixels(dst, p.Row(row)) }
-
-// scalePixels sets dst[i] to float32(src[i])/255.
-func scalePixels(dst []float32, src []byte) { kernel.Widen(dst, src, 255) }
+func (p pixels) Read(dst []float32, row int) { kernel.Widen(dst, p.Row(row), 255) }

@@ -96,6 +96,27 @@ func TestNewDataMatchesTheSchema(t *testing.T) {
 	}
 }
 
+func TestMatchingByPositionIsNoted(t *testing.T) {
+	const named, unnamed = "a,b\n1,2\n3,5", "1,2\n3,5"
+	for trained, given := range map[string]string{named: unnamed, unnamed: named} {
+		train, _ := fitAndEncode(t, table(t, trained), FitSettings{})
+		_, notes, err := train.Schema.Encode(table(t, given))
+		check(t, err)
+		mentions(t, asError(notes), "has no column names")
+	}
+}
+
+func TestBarsDoNotFitAWiderModel(t *testing.T) {
+	bars, _, err := Open(t.Context(), "bars", OpenSettings{})
+	check(t, err)
+	set, _ := fitAndEncode(t, bars, FitSettings{})
+	equal(t, []string{set.Hash()}, Bars(400, 0).Hash())
+
+	wide, _ := fitAndEncode(t, table(t, "0 1:1\n1 20:1"), FitSettings{})
+	_, _, err = wide.Schema.Encode(bars)
+	equal(t, []string{fmt.Sprint(err)}, "bars: the model needs 20 columns, but the data has 6")
+}
+
 func TestEncodeRecordAgreesWithFiles(t *testing.T) {
 	set, _ := fitAndEncode(t, table(t, birds, "kind"), FitSettings{})
 	var group sync.WaitGroup

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/dbn/dbn/datasets/internal/array"
 	"github.com/dbn/dbn/datasets/internal/delimited"
@@ -71,7 +72,8 @@ func (s *source) open() error {
 		}
 		return s.openFolder(os.DirFS(folder))
 	case "bars":
-		return s.openStream(barsText(), nil)
+		s.train = &barsReader{bars: Bars(400, 0)}
+		return s.ctx.Err()
 	case "-":
 		s.name = "standard input"
 		if s.settings.Stdin == nil {
@@ -86,7 +88,7 @@ func (s *source) openPath() error {
 	info, err := os.Stat(s.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%w (the built-in sets are mnist-sample, mnist, fashion-mnist and bars)", fs.ErrNotExist)
+		return fmt.Errorf("%w (the built-in sets are %s)", fs.ErrNotExist, strings.Join(BuiltIn(), ", "))
 	case err != nil:
 		return err
 	case info.IsDir():

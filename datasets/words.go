@@ -17,11 +17,20 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// list quotes names, leaving out the middle of a long list.
+const longestList = 16
+
+// list is abridge, with the count of a list that is cut.
 func list(names []string) string {
-	const most = 16
-	if len(names) > most {
-		return fmt.Sprintf("%s, … %s (%d in all)", list(names[:most/2]), list(names[len(names)-2:]), len(names))
+	if len(names) > longestList {
+		return fmt.Sprintf("%s (%d in all)", abridge(names), len(names))
+	}
+	return abridge(names)
+}
+
+// abridge quotes names, leaving out the middle of a long list.
+func abridge(names []string) string {
+	if len(names) > longestList {
+		return abridge(names[:longestList/2]) + ", … " + abridge(names[len(names)-2:])
 	}
 	quoted := make([]string, len(names))
 	for i, name := range names {

@@ -21,6 +21,15 @@ type boundColumn struct {
 	at int
 }
 
+// category returns a row's text in a category column, or "" if it is missing. A word such as NA
+// is missing unless it is one of the categories.
+func (c boundColumn) category(row *grid.Row) string {
+	if mark := row.Mark(c.at); mark != "" && c.hasCategory(mark) {
+		return mark
+	}
+	return row.Text(c.at)
+}
+
 // bind matches columns by name, or by position if either side has no names. The binding's table
 // has the schema's labels and task, or none if they are absent.
 func bind(s *Schema, table *Table) (*binding, error) {

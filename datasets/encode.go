@@ -132,7 +132,7 @@ func (e encodedRows) Read(dst []float32, r int) {
 	}
 	dst = dst[len(e.numbers):]
 	for _, column := range e.categories {
-		column.encodeCategory(dst[:column.width()], row.Text(column.at), e.incomplete)
+		column.encodeCategory(dst[:column.width()], column.category(&row), e.incomplete)
 		dst = dst[column.width():]
 	}
 }

@@ -44,9 +44,9 @@ func (b *binding) inspect(found *findings) error {
 			}
 		}
 		for _, column := range b.categories {
-			if text := row.Text(column.at); text == "" {
+			if text := column.category(&row); text == "" {
 				found.missing.add(column.Name, 1)
-			} else if _, known := slices.BinarySearch(column.Categories, text); !known {
+			} else if !column.hasCategory(text) {
 				found.categories.add(column.Name, 1)
 			}
 		}

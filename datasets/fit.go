@@ -15,7 +15,8 @@ type FitSettings struct {
 	Threshold bool
 	// Use is columns to learn from, though they look like an ID or a label.
 	Use []string
-	// Categorical is columns to take as categories, though they hold numbers.
+	// Categorical is columns to take as categories, though they hold numbers. In them, a word such
+	// as NA is a category too, not a missing cell.
 	Categorical []string
 }
 
@@ -85,6 +86,8 @@ func (f *fitter) fitLabels() error {
 	if !slices.ContainsFunc(f.labels, func(column int) bool { return f.profile[column].numbers+f.profile[column].words > 0 }) {
 		if len(f.labels) > 0 {
 			f.note("no row has a label")
+		} else if f.grid.Named {
+			f.note("there is no label, so only features are learned (--label names the column to predict)")
 		}
 		return nil
 	}
@@ -137,14 +140,27 @@ func (f *fitter) fitTargets() error {
 
 func (f *fitter) noteMissing() {
 	var missing tally
-	for i, column := range f.schema.Columns {
-		if p := f.profile[i]; column.width() > 0 {
-			missing.add(column.Name, f.Len()-p.numbers-p.words)
-		}
+	for i := range f.schema.Columns {
+		missing.add(f.schema.Columns[i].Name, f.missingCells(i))
 	}
 	if missing.total > 0 {
-		f.note("missing cells are filled with their column's median or commonest category: %s", missing)
+		f.note("missing cells are filled with their column's median or commonest category: %s (--set 'categorical=[\"NAME\"]' keeps a word such as NA as a category)", missing)
 	}
+}
+
+// missingCells counts the cells of a column that will be filled.
+func (f *fitter) missingCells(column int) (missing int) {
+	switch c := (boundColumn{&f.schema.Columns[column], column}); c.Role {
+	case RoleNumber:
+		return f.Len() - f.profile[column].numbers
+	case RoleCategory:
+		for i := range f.Len() {
+			if row := f.row(i); c.category(&row) == "" {
+				missing++
+			}
+		}
+	}
+	return missing
 }
 
 // safeScale is the spread, or 1 for a column that is constant but for rounding.

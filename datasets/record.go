@@ -19,7 +19,7 @@ import (
 func (s *Schema) EncodeRecord(record map[string]any) ([]float32, error) {
 	features := make([]float32, 0, s.Width())
 	for _, column := range s.having(RoleNumber) {
-		v, word, err := readField(record, column.Name)
+		v, word, err := readField(record, column)
 		switch {
 		case err != nil:
 			return nil, err
@@ -31,7 +31,7 @@ func (s *Schema) EncodeRecord(record map[string]any) ([]float32, error) {
 		features = append(features, s.encodeNumber(column, v))
 	}
 	for _, column := range s.having(RoleCategory) {
-		v, word, err := readField(record, column.Name)
+		v, word, err := readField(record, column)
 		if err != nil {
 			return nil, err
 		}
@@ -46,16 +46,16 @@ func (s *Schema) EncodeRecord(record map[string]any) ([]float32, error) {
 }
 
 // readField returns a number, a word, or NaN and "" for a missing value.
-func readField(record map[string]any, name string) (v float64, word string, err error) {
-	value, ok := record[name]
+func readField(record map[string]any, column *Column) (v float64, word string, err error) {
+	value, ok := record[column.Name]
 	if !ok {
-		return 0, "", fmt.Errorf("the record lacks column %q: give it as nil if its value is unknown", name)
+		return 0, "", fmt.Errorf("the record lacks column %q: give it as nil if its value is unknown", column.Name)
 	}
 	if moment, ok := value.(time.Time); ok {
 		value = moment.UTC().Format(time.RFC3339Nano)
 	}
 	text := bytes.TrimSpace(fmt.Append(nil, value))
-	if value == nil || cell.Missing(text) {
+	if value == nil || cell.Missing(text) && !column.hasCategory(string(text)) {
 		return math.NaN(), "", nil
 	}
 	if v, ok = cell.Number(text, '.'); !ok {

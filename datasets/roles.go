@@ -14,7 +14,10 @@ import (
 	"github.com/dbn/dbn/datasets/internal/grid"
 )
 
-const maxCategories = 100 // in one column; the rarer ones are pooled
+const (
+	maxCategories = 100 // in one column; the rarer ones are pooled
+	fewCodes      = 10  // up to so many different numbers among words are taken for categories
+)
 
 var (
 	labelName = regexp.MustCompile(`^(?i:y|labels?|class|target|outcome|response|(class|target)[ _]?(label|name|id)|.*[ _](label|target))$`)
@@ -65,21 +68,23 @@ func (f *fitter) fitRole(column int) (whyLeftOut string, err error) {
 		return fmt.Sprintf("it is named like a label (--label %q predicts it, %s learns from it)", c.Name, override), nil
 	case !categorical && p.words > 0 && f.wordsAreStrays(column):
 		return "", fmt.Errorf("%w: correct it, leave the column out with --ignore, or --set 'categorical=[%q]'", notANumber(c.Name, p.firstWord), c.Name)
-	case !categorical && p.words == 0:
-		if !wanted && f.isNumericID(column) {
-			return fmt.Sprintf("it looks like an ID (%s)", override), nil
-		}
+	case !wanted && p.words == 0 && f.isNumericID(column):
+		return fmt.Sprintf("it looks like an ID (%s)", override), nil
+	case !categorical && p.words == 0 && (wanted || !f.holdsCodes(column)):
 		c.Role, c.Time = RoleNumber, f.grid.Columns[column].Times
 		return "", nil
 	}
 
-	sizes := f.categorySizes(column)
+	sizes := f.categorySizes(column, categorical)
 	switch filled := p.numbers + p.words; {
 	case wanted:
-	case localDate.MatchString(p.firstWord.Text):
+	case p.words > 0 && localDate.MatchString(p.firstWord.Text):
 		return fmt.Sprintf("dates such as %q are read only if written year first, as 2024-01-31 (%s takes them as categories)", p.firstWord.Text, override), nil
 	case filled >= 5 && len(sizes) == filled, filled >= 20 && 2*len(sizes) > filled, 2*sizes[grid.Overflow] > filled:
 		return fmt.Sprintf("most of its values differ, as in an ID or free text (%s)", override), nil
+	}
+	if !categorical && p.words == 0 {
+		f.note("column %q has leading zeros, so it is taken for codes (%s takes it for numbers)", c.Name, override)
 	}
 	c.setCategories(sizes, f.Len())
 	f.noteLookAlikes(c.Name, slices.Sorted(maps.Keys(sizes)))
@@ -97,21 +102,27 @@ func (f *fitter) isForgottenLabel(column int) bool {
 
 // wordsAreStrays tells numbers with mistakes among them from categories such as 2, 3, 4 and "more".
 func (f *fitter) wordsAreStrays(column int) bool {
-	switch p := f.profile[column]; {
-	case p.numbers <= p.words:
-		return false
-	case p.words == 1 || p.numbers >= 19*p.words:
-		return true
+	p, distinct := f.profile[column], f.distinctNumbers(column)
+	if p.numbers <= p.words { // such as prices that are mostly "unknown"
+		return distinct > max(fewCodes, len(f.grid.Columns[column].Words))
 	}
-	return f.distinctNumbers(column) > 10
+	return p.words == 1 || p.numbers >= 19*p.words || distinct > fewCodes
 }
 
-func (f *fitter) categorySizes(column int) map[string]int {
+// holdsCodes recognises whole numbers with leading zeros, such as postal codes.
+func (f *fitter) holdsCodes(column int) bool {
+	return f.grid.Columns[column].ZeroPadded && f.holdsWholeNumbers(column)
+}
+
+// categorySizes counts the rows of each category. With marks, a word such as NA is one.
+func (f *fitter) categorySizes(column int, marks bool) map[string]int {
 	sizes := map[string]int{}
 	for i := range f.Len() {
 		row := f.row(i)
 		if text := row.Text(column); text != "" {
 			sizes[text]++
+		} else if mark := row.Mark(column); marks && mark != "" {
+			sizes[mark]++
 		}
 	}
 	return sizes

@@ -100,6 +100,11 @@ func (c *Column) width() int {
 	return len(c.Categories)
 }
 
+func (c *Column) hasCategory(text string) bool {
+	_, found := slices.BinarySearch(c.Categories, text)
+	return found
+}
+
 func (c *Column) isLabel() bool { return c.Role == RoleClass || c.Role == RoleTarget }
 
 // having returns the columns with any of the roles, in their order.

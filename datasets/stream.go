@@ -158,7 +158,7 @@ func (b *binding) fillRecord(record []string, features []float32) {
 	}
 	groups := features[len(b.numbers):]
 	for _, column := range b.categories {
-		if cell.Missing([]byte(record[column.at])) {
+		if text := record[column.at]; cell.Missing([]byte(text)) && !column.hasCategory(text) {
 			record[column.at] = column.decodeCategory(groups)
 		}
 		groups = groups[column.width():]

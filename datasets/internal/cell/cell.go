@@ -4,18 +4,19 @@ package cell
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
 
+// Marks are the ways to write a missing cell.
+var Marks = []string{"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", `\N`}
+
+// Mark returns the place of trimmed text among the Marks, or -1.
+func Mark(text []byte) int { return slices.Index(Marks, string(text)) }
+
 // Missing reports whether trimmed text stands for no value.
-func Missing(text []byte) bool {
-	switch string(text) {
-	case "", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", `\N`:
-		return true
-	}
-	return false
-}
+func Missing(text []byte) bool { return Mark(text) >= 0 }
 
 // Time reads a date written year first, with or without a time of day and a zone, as seconds
 // since 1970. A time with no zone is UTC.

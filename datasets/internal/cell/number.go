@@ -32,6 +32,9 @@ func AnyNumber(text []byte) (float64, bool) {
 	return Number(text, ',')
 }
 
+// ZeroPadded reports whether a number is written as a code is, such as 02134.
+func ZeroPadded(text []byte) bool { return len(text) > 1 && text[0] == '0' && isDigit(text[1]) }
+
 // shortDecimal is the fast path. Up to 15 digits and their power of ten are both exact in
 // float64, so one division rounds correctly.
 func shortDecimal(text []byte, mark byte) (float64, bool) {

@@ -63,8 +63,11 @@ func (b *Builder) SetNumber(column int, v float64) {
 func (b *Builder) Parse(column int, text []byte, line int) {
 	if v, ok := cell.Number(text, b.mark(column)); ok {
 		b.SetNumber(column, v)
-	} else if cell.Missing(text) {
-		b.SetNumber(column, math.NaN())
+		if cell.ZeroPadded(text) {
+			b.columns[column].ZeroPadded = true
+		}
+	} else if mark := cell.Mark(text); mark >= 0 {
+		b.row[column] = math.Float32frombits(markBits + uint32(mark))
 	} else if v, ok := cell.Time(text); ok {
 		b.columns[column].Times = true
 		b.SetNumber(column, v)

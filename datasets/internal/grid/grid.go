@@ -7,6 +7,8 @@ package grid
 import (
 	"math"
 	"strconv"
+
+	"github.com/dbn/dbn/datasets/internal/cell"
 )
 
 // Reader reads a source in pieces.
@@ -41,11 +43,12 @@ type Grid struct {
 
 // Column is what the cells of one column share.
 type Column struct {
-	Name     string
-	Words    []Word
-	Times    bool // some of its numbers were written as dates
-	Comma    bool // its decimal mark is a comma
-	Untitled bool // the header leaves its name empty
+	Name       string
+	Words      []Word
+	Times      bool // some of its numbers were written as dates
+	Comma      bool // its decimal mark is a comma
+	ZeroPadded bool // some of its numbers were written with leading zeros
+	Untitled   bool // the header leaves its name empty
 
 	low []float32 // by row, what float32 lost of large numbers
 }
@@ -129,6 +132,14 @@ func (r *Row) Text(column int) string {
 	return Format(r.Number(column))
 }
 
+// Mark returns how a missing cell was written, such as "NA". It is "" for any other cell.
+func (r *Row) Mark(column int) string {
+	if place := math.Float32bits(r.cell(column)) - markBits; place < uint32(len(cell.Marks)) {
+		return cell.Marks[place]
+	}
+	return ""
+}
+
 // Typed is like Text, but exact if the grid kept what was typed.
 func (r *Row) Typed(column int) string {
 	if typed := r.grid.Typed; typed != nil && column < len(typed[r.row]) {
@@ -147,23 +158,24 @@ func (r *Row) cell(column int) float32 {
 const (
 	missingBits = 0x7fc00000
 	signBit     = 0x80000000
+	markBits    = signBit | missingBits // plus a place in cell.Marks
 
 	// large is the size from which a number, such as a timestamp, is kept to 48 bits, not 24.
 	large = 1 << 20
 )
 
 // splitNumber returns the cell for a number, and the remainder that is kept beside it.
-func splitNumber(v float64) (cell, low float32) {
-	if cell = float32(v); -large < cell && cell < large {
-		return cell, 0
+func splitNumber(v float64) (high, low float32) {
+	if high = float32(v); -large < high && high < large {
+		return high, 0
 	}
-	return cell, float32(v - float64(cell))
+	return high, float32(v - float64(high))
 }
 
 // Round returns v as a grid would give it back.
 func Round(v float64) float64 {
-	cell, low := splitNumber(v)
-	return float64(cell) + float64(low)
+	high, low := splitNumber(v)
+	return float64(high) + float64(low)
 }
 
 // Format spells a number with the digits that a grid keeps of it. NaN is "".

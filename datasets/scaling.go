@@ -114,7 +114,7 @@ func (f *fitter) chooseScaling(span float64) (scaling Scaling, why string) {
 	case f.settings.Threshold:
 		return ScaleUnit, "each column is brought within 0 to 1, to be cut at 0.5"
 	}
-	return ScaleStandard, "each column is standardised, and stray outliers are clipped"
+	return ScaleStandard, "each column is standardised, and outliers are clipped"
 }
 
 // rescale applies the scalings that need only a column's range.

@@ -112,6 +112,7 @@ def check_notebook(path: Path, write: bool) -> None:
                 raise Failure(f"cell {number} {fault}")
             cell.outputs = join_streams(cell.outputs)
     if write:
+        notebook.metadata.language_info.pygments_lexer = "go"  # the kernel names none, and nbconvert would take Python
         nbformat.write(notebook, path)
 
 

@@ -21,8 +21,6 @@ import (
 type Head struct {
 	// Loss adds one column: the loss of each row. It may use any differentiable gorgonia op.
 	Loss func(b *graph.Builder, pass Pass) *graph.Node
-	// Parameters are further tensors to train, which Loss reaches with the builder's Parameter.
-	Parameters []*tensor.Dense
 	// Targets picks the rows of a set to train on, and their targets. nil means every row, with no targets.
 	Targets func(set *datasets.Set) (inputs *datasets.Set, targets datasets.Rows, err error)
 }
@@ -35,6 +33,16 @@ type Pass struct {
 	b        *graph.Builder
 	net      layers.Net
 	settings *Settings
+	own      *gorgonia.Nodes // the head's parameters
+}
+
+// Parameter adds a tensor of the head's own, which is trained with the net.
+func (p Pass) Parameter(name string, value *tensor.Dense) *graph.Node {
+	n := p.b.Parameter(name, value)
+	if n != nil && !p.own.Contains(n) {
+		*p.own = append(*p.own, n)
+	}
+	return n
 }
 
 // Logits adds the input of the net's top layer, given x. In training, each call drops units afresh.
@@ -87,7 +95,8 @@ type tuner struct {
 }
 
 func (t *tuner) step(b *graph.Builder, inputs gorgonia.Nodes, solver graph.Solver) train.Step {
-	cost := b.Mean(t.loss(b, t.pass(b, inputs, true)))
+	pass := t.pass(b, inputs, true)
+	cost := b.Mean(t.loss(b, pass))
 
 	var (
 		parameters gorgonia.Nodes
@@ -99,8 +108,8 @@ func (t *tuner) step(b *graph.Builder, inputs gorgonia.Nodes, solver graph.Solve
 			parameters, rates = append(parameters, weights, bias), append(rates, rate, rate)
 		}
 	}
-	for _, value := range t.head.Parameters {
-		parameters, rates = append(parameters, b.Parameter("head", value)), append(rates, 1)
+	for _, own := range *pass.own {
+		parameters, rates = append(parameters, own), append(rates, 1)
 	}
 	if len(parameters) == 0 {
 		b.Fail(errors.New("every layer is frozen, so there is nothing to train"))
@@ -124,7 +133,7 @@ func (t *tuner) layerRate(layer int) float64 {
 }
 
 func (t *tuner) pass(b *graph.Builder, inputs gorgonia.Nodes, training bool) Pass {
-	pass := Pass{Inputs: inputs[0], Training: training, b: b, net: t.net, settings: &t.Settings}
+	pass := Pass{Inputs: inputs[0], Training: training, b: b, net: t.net, settings: &t.Settings, own: new(gorgonia.Nodes)}
 	if len(inputs) > 1 {
 		pass.Targets = inputs[1]
 	}

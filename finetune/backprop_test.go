@@ -130,10 +130,9 @@ func TestAUsersHeadTrainsItsOwnParametersThroughStockOps(t *testing.T) {
 	before, histories, s := parameters(net...), map[string][]train.Figures{}, quick()
 	s.Validation, s.Callbacks = datasets.Bars(30, 2), []train.Callback{train.Record(histories)}
 	kit.OK(t, finetune.Backprop(t.Context(), net, finetune.Head{
-		Parameters: []*tensor.Dense{readout},
-		Targets:    finetune.Labels(nil),
+		Targets: finetune.Labels(nil),
 		Loss: func(b *graph.Builder, pass finetune.Pass) *graph.Node {
-			scores := b.Check(gorgonia.Tanh(b.Check(gorgonia.Mul(pass.Forward(pass.Inputs), b.Parameter("readout", readout)))))
+			scores := b.Check(gorgonia.Tanh(b.Check(gorgonia.Mul(pass.Forward(pass.Inputs), pass.Parameter("readout", readout)))))
 			return b.RowSums(b.Check(gorgonia.Square(b.Sub(scores, pass.Targets))))
 		},
 	}, bars, s))

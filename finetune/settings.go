@@ -77,9 +77,9 @@ func (s Settings) resolved() (Settings, error) {
 // solver returns a new solver, and where its rate is set.
 func (s Settings) solver() (solver graph.Solver, rate *float64) {
 	if s.Optimizer == SGD {
-		sgd := &graph.SGD{Momentum: s.Momentum, Decay: s.Decay}
+		sgd := &graph.SGD{Rate: s.Rate, Momentum: s.Momentum, Decay: s.Decay}
 		return sgd, &sgd.Rate
 	}
-	adam := &graph.Adam{Decay: s.Decay}
+	adam := &graph.Adam{Rate: s.Rate, Decay: s.Decay}
 	return adam, &adam.Rate
 }

@@ -87,7 +87,7 @@ func UpDown(ctx context.Context, stack layers.Stack, data *datasets.Set, s UpDow
 	if err := stack[0].Inputs().CheckRange(data); err != nil {
 		return nil, err
 	}
-	solver := &graph.SGD{Momentum: s.Momentum, Decay: s.Decay}
+	solver := &graph.SGD{Rate: s.Rate, Momentum: s.Momentum, Decay: s.Decay}
 	loop := train.Loop{
 		Name: "up-down", Epochs: s.Epochs, Batch: s.Batch, Seed: s.Seed, Data: sources, Dtype: stack.Dtype(), Callbacks: s.Callbacks,
 		Stage: func(epoch int) int { return s.GibbsSteps[epoch*len(s.GibbsSteps)/max(s.Epochs, 1)] },

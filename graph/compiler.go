@@ -50,6 +50,8 @@ func newCompiler(outputs gorgonia.Nodes, updates []Update) (*compiler, error) {
 			return nil, fmt.Errorf("update: %s is not an input that holds a contiguous tensor", u.target.Name())
 		case u.solver == nil && !u.assigns:
 			return nil, fmt.Errorf("update: the solver of %s is nil", u.target.Name())
+		case u.solver != nil && u.solver.unset():
+			return nil, errNoRate
 		case u.target.Dtype() != u.source.Dtype():
 			return nil, fmt.Errorf("update: %s is %v, but its update is %v", u.target.Name(), u.target.Dtype(), u.source.Dtype())
 		case c.updated[u.target]:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -20,7 +21,11 @@ type Solver interface {
 
 	// rule returns the stage that moves a parameter by rate times the solver's own, and the tensors it keeps.
 	rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense)
+	// unset reports whether the solver has neither a rate nor any step behind it.
+	unset() bool
 }
+
+var errNoRate = errors.New("the solver's Rate is 0, so nothing would move; set it, as in &graph.Adam{Rate: 0.001}")
 
 // SGD is stochastic gradient descent with momentum:
 //
@@ -33,6 +38,8 @@ type SGD struct {
 
 // Step updates each parameter from its gradient, and zeroes a gradient that a machine adds up.
 func (s *SGD) Step(parameters []gorgonia.ValueGrad) error { return step(s, parameters) }
+
+func (s *SGD) unset() bool { return s.Rate == 0 && len(s.memory) == 0 }
 
 func (s *SGD) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
 	shrink := shrinkage(parameter, rate)
@@ -52,6 +59,8 @@ type Adam struct {
 
 // Step updates each parameter from its gradient, and zeroes a gradient that a machine adds up.
 func (a *Adam) Step(parameters []gorgonia.ValueGrad) error { return step(a, parameters) }
+
+func (a *Adam) unset() bool { return a.Rate == 0 && len(a.memory) == 0 }
 
 func (a *Adam) rule(parameter *tensor.Dense, rate float64) (stage, []*tensor.Dense) {
 	state := a.memory.of(parameter, parameter.Shape(), parameter.Shape(), tensor.Shape{1})
@@ -94,7 +103,13 @@ func step(solver Solver, parameters []gorgonia.ValueGrad) error {
 				return fmt.Errorf("parameter %d: %w", i+1, err)
 			}
 		}
-		for _, p := range parameters {
+		if solver.unset() {
+			return errNoRate
+		}
+		for i, p := range parameters {
+			if n, isNode := p.(*Node); isNode && slices.Contains(parameters[:i], gorgonia.ValueGrad(n)) {
+				continue // an encoder and its RBM list the same weights
+			}
 			gradient, _ := p.Grad()
 			if gradient.Dtype() == tensor.Float32 {
 				stepOne[float32](solver, p.Value(), gradient)

@@ -107,6 +107,20 @@ func TestStepLeavesSharedGradientsAlone(t *testing.T) {
 	}
 }
 
+func TestStepMovesARepeatedParameterOnceAndNeedsARate(t *testing.T) {
+	f := newFixture(t, tensor.Float64)
+	a, b := f.holding([]float64{1}), f.holding([]float64{2})
+	f.Grad(f.Check(gorgonia.Add(a, b)), a, b)
+	f.stock(nil)()
+	for _, solver := range []graph.Solver{&graph.SGD{}, &graph.Adam{}} {
+		if solver.Step([]gorgonia.ValueGrad{a}) == nil {
+			t.Errorf("%T stepped with no rate", solver)
+		}
+	}
+	must(t, (&graph.SGD{Rate: 0.5}).Step([]gorgonia.ValueGrad{a, b, a}))
+	equal(t, "scalars", valuesOf(a, b), []float64{0.5}, []float64{1.5})
+}
+
 func TestStockSolversCanZeroOurGradients(t *testing.T) {
 	for name, build := range nets {
 		var trained [][][]float64

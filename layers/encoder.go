@@ -32,6 +32,8 @@ func (e *Encoder) Forward(x *Node) (*Node, error) {
 		return nil, e.err
 	case x == nil || x.Type() == nil:
 		return nil, errors.New("the input is nil, or a node with no value")
+	case x.Graph() != e.graph:
+		return nil, fmt.Errorf("%s belongs to another graph than the encoder", x.Name())
 	case len(x.Shape()) != 2 || x.Shape()[1] != e.width():
 		return nil, fmt.Errorf("%s has shape %v, but the first layer takes a matrix with rows of %d values", x.Name(), x.Shape(), e.width())
 	case x.Dtype() != e.net.Dtype():
@@ -43,10 +45,13 @@ func (e *Encoder) Forward(x *Node) (*Node, error) {
 
 func (e *Encoder) width() int { return e.net[0].From.Width() - e.net[0].unused }
 
-// Frozen returns the encoder with its lowest layers left out of Learnables. Gradients still pass through them.
+// Frozen returns a second encoder, with the given number of lowest layers left out of its Learnables.
+// Gradients still pass through them.
 func (e *Encoder) Frozen(layers int) *Encoder {
 	frozen := *e
-	frozen.frozen = min(max(layers, 0), len(e.net))
+	if frozen.frozen = layers; layers < 0 || layers > len(e.net) {
+		frozen.err = cmp.Or(e.err, fmt.Errorf("cannot freeze %d of %d layers", layers, len(e.net)))
+	}
 	return &frozen
 }
 

@@ -235,7 +235,7 @@ func TestEverySolverTrainsTheStackButNotItsFrozenLayers(t *testing.T) {
 		})
 	}
 	h := newHost(t, tensor.Float32)
-	before, want := onMachine(&graph.SGD{}), onMachine(gorgonia.NewVanillaSolver(gorgonia.WithLearnRate(0.5)))
+	before, want := onMachine(gorgonia.NewVanillaSolver(gorgonia.WithLearnRate(0))), onMachine(gorgonia.NewVanillaSolver(gorgonia.WithLearnRate(0.5)))
 	for i := range want {
 		if frozen := i < 2; h.agree(before[i:i+1], want[i:i+1]) != frozen {
 			t.Errorf("parameter %d (frozen: %v) went from %v to %v", i, frozen, before[i], want[i])

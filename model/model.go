@@ -53,7 +53,7 @@ const (
 	Classifier  Kind = "classifier" // by backprop, or a label-joint stack
 	Regressor   Kind = "regressor"
 	Autoencoder Kind = "autoencoder"
-	Features    Kind = "features" // a stack with no labels
+	Features    Kind = "features" // hidden layers with no output layer
 )
 
 // Generative returns the stack to sample from: Tuned, or else Stack.
@@ -73,6 +73,8 @@ func (m *Model) Kind() Kind {
 		return Features
 	}
 	switch output := m.Net.Top().To; {
+	case len(m.Net) <= len(m.Stack) && sameUnits(output, m.Stack[len(m.Net)-1].Hidden):
+		return Features // a lifted net, trained under a head that is not part of it
 	case len(m.Net) == 2*len(m.Stack) && sameUnits(output, m.Stack[0].Inputs()) && !m.hasLabelHead():
 		return Autoencoder
 	case isChoice(output):
@@ -137,8 +139,11 @@ func (m *Model) hiddenWidths() (widths []int) {
 		return widths
 	}
 	depth := len(m.Net) - 1
-	if m.Kind() == Autoencoder {
+	switch m.Kind() {
+	case Autoencoder:
 		depth = len(m.Stack)
+	case Features:
+		depth = len(m.Net)
 	}
 	for _, dense := range m.Net[:depth] {
 		widths = append(widths, dense.To.Width())
@@ -169,7 +174,7 @@ func (m *Model) Validate() error {
 		if takes := m.Net[0].From.Width(); takes != m.width() {
 			return fmt.Errorf("the model's net takes %d values, but its stack takes %d", takes, m.width())
 		}
-		if len(m.Net) < 2 {
+		if len(m.Net) < 2 && m.Kind() != Features {
 			return errors.New("the model's net needs a hidden layer and an output layer")
 		}
 	}

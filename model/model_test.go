@@ -20,6 +20,7 @@ func TestKinds(t *testing.T) {
 	deep, shallow := stackOf(6, 5, 4), stackOf(6, 5)
 	for want, m := range map[string]*Model{
 		"features 6-5-4":     {Stack: deep},
+		"features 6-5":       {Stack: deep, Net: must(finetune.Lift(deep[:1]))},
 		"classifier 6-5-4-2": labelJoint(),
 		"classifier 6-5-6":   headed(shallow, layers.Softmax().Of(6)),
 		"regressor 6-5-6":    headed(shallow, layers.Linear().Of(6)),

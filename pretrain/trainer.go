@@ -69,7 +69,7 @@ func newTrainer(below layers.Stack, rbm *layers.RBM, s Settings) (*trainer, erro
 	}
 	s, err := s.Resolved(rbm.Visible, rbm.Hidden)
 	return &trainer{
-		Settings: s, below: below, rbm: rbm, solver: graph.SGD{Decay: s.Decay},
+		Settings: s, below: below, rbm: rbm, solver: graph.SGD{Rate: s.Rate, Decay: s.Decay},
 		visibleOffset: tensors.Zeros(rbm.Dtype(), rbm.Visible.Width()),
 		hiddenOffset:  tensors.Zeros(rbm.Dtype(), rbm.Hidden.Width()),
 	}, err

@@ -70,10 +70,8 @@ func (p Picture) SimpleRender() map[string]any {
 	}
 	forms := map[string]any{textType: p.String()}
 	switch mediaType {
-	case svgType:
-		forms[svgType] = string(data)
-	case gifType: // not every Jupyter front end shows a bare GIF
-		forms[htmlType] = `<img src="` + dataURL(gifType, data) + `" alt="` + html.EscapeString(p.String()) + `">`
+	case svgType, gifType: // nbconvert strips a bare SVG, and not every front end shows a bare GIF
+		forms[htmlType] = `<img src="` + dataURL(mediaType, data) + `" alt="` + html.EscapeString(p.String()) + `">`
 	default:
 		forms[mediaType] = data
 	}

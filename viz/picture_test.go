@@ -166,7 +166,7 @@ func TestNotebooksGetAPictureAndPlainText(t *testing.T) {
 	}{
 		{grid, pngType, "\x89PNG"},
 		{must(Animate("<i>", []Picture{grid}, 0)), htmlType, `alt="&lt;i&gt;`},
-		{must(Confusion("", [][]int{{1}}, nil)), svgType, "<svg"},
+		{must(Confusion("", [][]int{{1}}, nil)), htmlType, `<img src="data:image/svg+xml;base64,`},
 		{Page{Title: "Run"}, htmlType, "<h1>Run</h1>"},
 	} {
 		forms := c.value.SimpleRender()

@@ -121,7 +121,7 @@ func Classified(set *datasets.Set) (*datasets.Set, error) {
 		return nil, fmt.Errorf("the data has %d rows but %d labels", set.Len(), len(set.Labels))
 	}
 	if len(set.Classes) < 2 {
-		return nil, fmt.Errorf("the data names %d classes; there must be at least two", len(set.Classes))
+		return nil, fmt.Errorf("the set's Classes names %d classes; there must be at least two", len(set.Classes))
 	}
 	for row, label := range set.Labels {
 		if label < datasets.Unlabelled || label >= len(set.Classes) {

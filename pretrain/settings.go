@@ -3,6 +3,7 @@ package pretrain
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/dbn/dbn/datasets"
@@ -16,7 +17,7 @@ import (
 type Settings struct {
 	Epochs   int            // for each layer; default 10. With train.Zero, Greedy gives Glorot's random weights.
 	Batch    int            // the most rows in a step; default 100
-	Rate     float64        // default: the lowest Rate of the RBM's unit types
+	Rate     float64        // default: the lowest Rate of the RBM's unit types; more for persistent chains of real values
 	Schedule train.Schedule // default train.Constant, or train.Linear if Persistent
 	Decay    float64        // of the weights; default 0.0002, or none if Persistent
 
@@ -60,10 +61,16 @@ const (
 	MeanField
 )
 
-func safeRate(visible, hidden layers.Layer) float64 {
+func (s Settings) safeRate(visible, hidden layers.Layer) float64 {
 	rate := 0.1
 	for _, group := range slices.Concat(visible, hidden) {
 		rate = min(rate, cmp.Or(group.Units.Rate, 0.001))
+	}
+	if s.Persistent && visible.Has(isContinuous) && !hidden.Has(func(u layers.Units) bool { return !u.Binary() }) {
+		// The rate of continuous units allows for momentum, and would hardly move the weights without it.
+		// Over binary hidden units, steps begin to overshoot at about 6 / units.
+		stride := min(0.02, 2.5/float64(visible.Width()+hidden.Width()))
+		rate = max(rate, math.Round(1e4*stride*(1-s.Momentum))/1e4)
 	}
 	return rate
 }
@@ -78,7 +85,6 @@ func (s Settings) Resolved(visible, hidden layers.Layer) (Settings, error) {
 	err := cmp.Or(
 		setting.Resolve("Epochs", &s.Epochs, 10, setting.NotNegative),
 		setting.Resolve("Batch", &s.Batch, 100, setting.Positive),
-		setting.Resolve("Rate", &s.Rate, safeRate(visible, hidden), setting.Positive),
 		setting.Resolve("Decay", &s.Decay, decay, setting.NotNegative),
 		setting.Resolve("Momentum", &s.Momentum, momentum, setting.Share),
 		setting.Resolve("WarmMomentum", &s.WarmMomentum, 0.5, setting.Share),
@@ -87,6 +93,7 @@ func (s Settings) Resolved(visible, hidden layers.Layer) (Settings, error) {
 		setting.Resolve("Sparsity", &s.Sparsity, 0, setting.Share),
 		setting.Resolve("SparsityCost", &s.SparsityCost, 1, setting.NotNegative),
 	)
+	err = cmp.Or(err, setting.Resolve("Rate", &s.Rate, s.safeRate(visible, hidden), setting.Positive))
 	if s.Schedule == nil {
 		if s.Schedule = train.Constant; s.Persistent {
 			s.Schedule = train.Linear

@@ -45,7 +45,8 @@ type Class struct {
 func Classify(probabilities datasets.Matrix, set *datasets.Set) (*Classification, error) {
 	classes := len(set.Classes)
 	if probabilities.Len() != len(set.Labels) || probabilities.Width() != classes {
-		return nil, fmt.Errorf("the probabilities are %v, but there are %d labels of %d classes", probabilities, len(set.Labels), classes)
+		return nil, fmt.Errorf("the probabilities have %d rows and %d columns, but there are %d labels of %d classes",
+			probabilities.Len(), probabilities.Width(), len(set.Labels), classes)
 	}
 	c := &Classification{}
 	for row := 0; row < classes && classes <= mostConfusedClasses; row++ {

@@ -72,8 +72,7 @@ func (j *job) chooseMethod() {
 	if j.from == nil {
 		j.recipe.fill(Recipe{"pretrain.join_labels": j.recipe.method() == upDown && j.schema.Task() == datasets.Classify})
 	}
-	joined := j.recipe.flag("pretrain.join_labels") || j.from != nil && j.from.Stack.Top().Labelled
-	if j.recipe.generative() && j.schema.Task() != "" && !joined {
+	if j.recipe.generative() && j.schema.Task() != "" && !j.joinsLabels() {
 		j.note("the model will not predict the labels: that takes finetune.method=backprop, or a stack trained with pretrain.join_labels=true")
 	}
 }
@@ -122,6 +121,9 @@ func (j *job) chooseShape() {
 	r := j.recipe
 	j.choose("visible", either(j.schema.Kind == datasets.KindReal || r.has("sigma"), "gaussian", "bernoulli"))
 	if r.text("visible") == "gaussian" {
+		if j.modelsMeasurements() {
+			j.choose("sigma", sigmaFor(j.schema.Width()))
+		}
 		r.fill(Recipe{"sigma": 1.0})
 	}
 
@@ -132,6 +134,12 @@ func (j *job) chooseShape() {
 	}
 }
 
+// sigmaFor leaves most of a standardised column's variance for the hidden units to explain. Many columns
+// with a small σ would saturate them, and freeze the chains.
+func sigmaFor(features int) float64 {
+	return min(max(math.Round(10*math.Sqrt(float64(features)/50))/10, 0.4), 1)
+}
+
 func (j *job) usualWidths() []int {
 	r, features := j.recipe, j.schema.Width()
 	switch images := j.holdsImages(); {
@@ -139,7 +147,7 @@ func (j *job) usualWidths() []int {
 		return []int{500, 250, 30}
 	case r.method() == autoencoder:
 		return []int{128, max(min(features/2, 30), 1)}
-	case r.method() == noTuning && !r.flag("pretrain.join_labels"): // one RBM completes exactly
+	case j.modelsMeasurements(), r.method() == noTuning && !r.flag("pretrain.join_labels"): // one RBM completes exactly
 		return []int{either(images, 500, 128)}
 	case images && j.train.Len() >= fewRows:
 		return []int{500, 500, 1000}
@@ -166,13 +174,24 @@ func validationFor(rows int) float64 {
 
 func batchFor(rows int) int { return either(rows < fewRows, smallBatch, usualBatch) }
 
+// epochsForSteps gives a small table as many steps as its chains need to find the correlations.
+func epochsForSteps(rows int) int {
+	const steps, mostEpochs = 6000, 1000
+	return min(steps*batchFor(rows)/rows, mostEpochs)
+}
+
 func (j *job) choosePretraining() {
-	r, rows := j.recipe, j.train.Len()
-	j.choose("pretrain.epochs", epochsFor(rows, either(r.generative(), 80.0, 20)))
+	r, rows, measurements := j.recipe, j.train.Len(), j.modelsMeasurements()
+	epochs := epochsFor(rows, either(r.generative(), 80.0, 20))
+	if measurements {
+		epochs = max(epochs, epochsForSteps(rows))
+		j.choose("pretrain.gibbs_steps", 3)
+	}
+	j.choose("pretrain.epochs", epochs)
 	j.choose("pretrain.batch", batchFor(rows))
 	// CD-1 gives good features but a poor density, which shows in samples and completions. Sparse rows
 	// have no gaps to complete, and persistent chains leave their features nearly alike.
-	j.choose("pretrain.persistent", r.generative() && !r.flag("pretrain.join_labels") && !j.holdsSparseRows())
+	j.choose("pretrain.persistent", measurements || r.generative() && !r.flag("pretrain.join_labels") && !j.holdsSparseRows())
 	r.fill(Recipe{
 		"pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
 		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
@@ -183,47 +202,47 @@ func (j *job) choosePretraining() {
 		j.choose(layerPrefix(top)+"rate", layers.Linear().Rate) // a rate meant for binary units would blow up the code layer
 	}
 	j.chooseByLayer("rate", usualRate)
-	j.chooseByLayer("schedule", func(persistent bool, _, _ layers.Layer) any { return either(persistent, "linear", "constant") })
-	j.chooseByLayer("sample_visible", func(persistent bool, visible, _ layers.Layer) any {
-		return usual(persistent, visible, nil).Reconstruction != pretrain.MeanField
+	j.chooseByLayer("schedule", func(usual pretrain.Settings, _, _ layers.Layer) any {
+		return either(usual.Persistent, "linear", "constant")
 	})
-	j.chooseByLayer("momentum", func(persistent bool, visible, hidden layers.Layer) any {
-		return usual(persistent, visible, hidden).Momentum
+	j.chooseByLayer("sample_visible", func(usual pretrain.Settings, _, _ layers.Layer) any {
+		return usual.Reconstruction != pretrain.MeanField
 	})
-	j.chooseByLayer("decay", func(persistent bool, visible, hidden layers.Layer) any {
-		return usual(persistent, visible, hidden).Decay
-	})
+	j.chooseByLayer("momentum", func(usual pretrain.Settings, _, _ layers.Layer) any { return usual.Momentum })
+	j.chooseByLayer("decay", func(usual pretrain.Settings, _, _ layers.Layer) any { return usual.Decay })
 }
 
-// usual is the defaults of package pretrain.
-func usual(persistent bool, visible, hidden layers.Layer) pretrain.Settings {
-	settings, _ := pretrain.Settings{Persistent: persistent}.Resolved(visible, hidden) // they are in range
-	return settings
+// withDefaults fills settings in as package pretrain would.
+func withDefaults(s pretrain.Settings, visible, hidden layers.Layer) pretrain.Settings {
+	s, _ = s.Resolved(visible, hidden) // they were checked with their keys
+	return s
 }
 
 func learnsNoise(u layers.Units) bool  { return u.LearnOwn }
 func isContinuous(u layers.Units) bool { return u.Levels == 0 }
 
-// usualRate is the units' safe rate, which suits large RBMs. A small one with continuous units on only one
-// side takes a multiple of it, or it would hardly leave its start.
-func usualRate(persistent bool, visible, hidden layers.Layer) any {
+// usualRate is the units' safe rate, which suits large RBMs. A small one with continuous units
+// on only one side takes a multiple of it, or it would hardly leave its start.
+func usualRate(usual pretrain.Settings, visible, hidden layers.Layer) any {
 	const largeWeights, mostFactor = 4096, 5
-	rate := usual(persistent, visible, hidden).Rate
+	rate := withDefaults(pretrain.Settings{}, visible, hidden).Rate
 	if visible.Has(isContinuous) != hidden.Has(isContinuous) {
 		rate *= float64(min(max(largeWeights/(visible.Width()*hidden.Width()), 1), mostFactor))
 	}
-	return rate
+	return max(rate, usual.Rate)
 }
 
 // chooseByLayer gives an open key of "pretrain" the first layer's value, and overrides it for layers that differ.
-func (j *job) chooseByLayer(name string, rule func(persistent bool, visible, hidden layers.Layer) any) {
+func (j *job) chooseByLayer(name string, rule func(usual pretrain.Settings, visible, hidden layers.Layer) any) {
 	r, key := j.recipe, "pretrain."+name
 	if r.has(key) {
 		return
 	}
 	for layer := 1; layer <= r.depth(); layer++ {
 		visible, hidden := j.sides(layer)
-		value := rule(r.forLayer(layer).flag("pretrain.persistent"), visible, hidden)
+		own := r.forLayer(layer)
+		given := pretrain.Settings{Persistent: own.flag("pretrain.persistent"), Momentum: own.number("pretrain.momentum")}
+		value := rule(withDefaults(given, visible, hidden), visible, hidden)
 		if j.choose(key, value); value != r[key] {
 			j.choose(layerPrefix(layer)+name, value)
 		}
@@ -272,17 +291,17 @@ func (j *job) usualRestraint(rows int) (inputDropout, dropout, decay float64) {
 }
 
 func (j *job) chooseUpDown() {
-	r, rate := j.recipe, math.Inf(1)
+	r, rate, measurements := j.recipe, math.Inf(1), j.modelsMeasurements()
+	r.fill(Recipe{"finetune.schedule": "linear", "finetune.momentum": 0.5, "finetune.decay": 0.0, "finetune.gibbs_steps": []int{3}})
 	for layer := 1; layer <= j.depth(); layer++ {
 		visible, hidden := j.sides(layer)
-		rate = min(rate, usual(false, visible, hidden).Rate)
+		rate = min(rate, withDefaults(pretrain.Settings{Persistent: measurements, Momentum: r.number("finetune.momentum")}, visible, hidden).Rate)
 	}
 	j.choose("finetune.epochs", epochsFor(j.train.Len(), 40))
 	j.choose("finetune.batch", batchFor(j.train.Len()))
 	j.choose("finetune.rate", rate)
-	r.fill(Recipe{"finetune.schedule": "linear", "finetune.momentum": 0.5, "finetune.decay": 0.0, "finetune.gibbs_steps": []int{3}})
 	if j.joinsLabels() {
-		r.fill(Recipe{"finetune.discrimination": 0.0})
+		j.choose("finetune.discrimination", either(measurements, 10.0, 0))
 	}
 }
 

@@ -16,17 +16,14 @@ type data struct {
 	schema           *datasets.Schema
 	train            *datasets.Set
 	validation, test *datasets.Set // nil if there are no such rows
+	part             string        // what the test rows are to the model
 	split            split
-}
-
-func isBuiltInSet(name string) bool {
-	return slices.Contains([]string{"mnist-sample", "mnist", "fashion-mnist", "bars"}, name)
 }
 
 // anchorPaths makes the recipe's paths absolute, so that it runs from any folder.
 func (r Recipe) anchorPaths() (err error) {
 	for _, key := range []string{"data", "test", "from"} {
-		if name := r.text(key); name != "" && name != "-" && (key == "from" || !isBuiltInSet(name)) {
+		if name := r.text(key); name != "" && name != "-" && (key == "from" || !slices.Contains(datasets.BuiltIn(), name)) {
 			if r[key], err = filepath.Abs(name); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/evaluate"
+	"github.com/dbn/dbn/layers"
 	"github.com/dbn/dbn/model"
 )
 
@@ -41,21 +41,19 @@ func Evaluate(ctx context.Context, m *model.Model, source string, s EvaluateSett
 	if err != nil {
 		return nil, err
 	}
+	if err := e.checkLabels(set); err != nil {
+		return nil, err
+	}
 	r := newResult(m, part)
 	r.DataHash = set.Hash()
 	if err := r.measure(ctx, set); err != nil {
 		return nil, err
 	}
-	if m.Schema.Task() != "" && set.Labelled().Len() == 0 {
-		e.note("no row has a label that can be judged; the model's labels are in %q", m.Schema.Names(datasets.RoleClass, datasets.RoleTarget))
-	}
 	r.warnOfBaselines()
 	if s.Likelihood != nil {
-		estimate, err := evaluate.LogLikelihood(ctx, m.Generative(), set, *s.Likelihood)
-		if err != nil {
+		if err := e.addLikelihood(ctx, r, set); err != nil {
 			return nil, err
 		}
-		r.Figures["log_likelihood"], r.Figures["log_likelihood_stderr"], r.LikelihoodMethod = estimate.Value, estimate.StdError, estimate.Method
 	}
 	return r, nil
 }
@@ -69,6 +67,32 @@ func (e evaluation) note(format string, values ...any) {
 	if e.Note != nil {
 		e.Note(fmt.Sprintf(format, values...))
 	}
+}
+
+// checkLabels lets rows come without their label's column, but not with one that is of no use.
+func (e evaluation) checkLabels(set *datasets.Set) error {
+	schema := e.model.Schema
+	switch {
+	case schema.Task() == "" || set.Labelled().Len() > 0:
+	case e.model.Kind() == model.Classifier && set.Labels != nil:
+		return fmt.Errorf("no row's label is one of the model's classes, such as %q; spell them as in training, or name their column with --label", schema.Classes[0])
+	default:
+		e.note("no row has a label that can be judged; the model's labels are in %q", schema.Names(datasets.RoleClass, datasets.RoleTarget))
+	}
+	return nil
+}
+
+func (e evaluation) addLikelihood(ctx context.Context, r *Result, set *datasets.Set) error {
+	e.note("measuring the likelihood, which can take minutes for a large net; fewer --runs and --steps are quicker, but rougher")
+	estimate, err := evaluate.LogLikelihood(ctx, e.model.Generative(), set, *e.Likelihood)
+	if err != nil {
+		return err
+	}
+	r.Figures["log_likelihood"], r.Figures["log_likelihood_stderr"], r.LikelihoodMethod = estimate.Value, estimate.StdError, estimate.Method
+	if first := e.model.Stack[0]; !first.Inputs().Has(func(u layers.Units) bool { return !u.Binary() }) {
+		r.Figures["pseudo_likelihood"], err = evaluate.PseudoLikelihood(ctx, first, set, e.Likelihood.Seed)
+	}
+	return err
 }
 
 // rows returns the rows to judge, and what they are to the model.
@@ -99,13 +123,15 @@ func (e evaluation) rows(ctx context.Context, source string) (part string, set *
 	for _, text := range notes {
 		e.note("%s", text)
 	}
+	remembered := memory{e.model, held.Repeats, e.note}
 	switch {
 	case set.Hash() == held.TestHash:
+		remembered.tellRepeats(set)
 		return testPart, set, nil
 	case e.Part == trainPart:
 		return trainPart, set, nil
 	}
-	part, set = e.withoutSeenRows(set)
+	part, set = remembered.withoutSeenRows(set)
 	return part, set, nil
 }
 
@@ -124,39 +150,4 @@ func (e evaluation) splitAgain(table *datasets.Table, held split) (rest, test *d
 		e.note("the model was trained on this data, so only its %d held-out rows are judged (--part train judges the others)", test.Len())
 	}
 	return rest, test
-}
-
-func (e evaluation) withoutSeenRows(set *datasets.Set) (part string, _ *datasets.Set) {
-	seen, tooMany := seenTooOften(e.model, set)
-	if !tooMany {
-		if seen > 0 {
-			e.note("%d rows equal a training row, no more than among the model's own test rows; they are kept", seen)
-		}
-		return testPart, set
-	}
-	var unseen []int
-	row := datasets.NewMatrix(1, set.Width())
-	for i := range set.Len() {
-		if set.Read(row.Values, i); e.model.Seen(row) == 0 {
-			unseen = append(unseen, i)
-		}
-	}
-	switch {
-	case len(unseen) == 0:
-		e.note("the model was trained on all these rows, so the figures are not those of a test")
-		return trainPart, set
-	case set.Len()-len(unseen) < seen: // the model remembers only a sample of its rows
-		e.note("the model was trained on about %d of these %d rows, so the figures are not those of a test", seen, set.Len())
-		return mixedPart, set
-	}
-	e.note("the model was trained on %d of these rows, so only the other %d are judged", seen, len(unseen))
-	return testPart, set.Subset(unseen)
-}
-
-// seenTooOften counts the rows that a model was trained on, and says whether chance explains them. Where
-// features take few values, honest test rows repeat training rows too.
-func seenTooOften(m *model.Model, rows datasets.Rows) (seen int, tooMany bool) {
-	held, _ := splitOf(m) // a damaged record allows no repeats
-	seen, expected := m.Seen(rows), held.Repeats*float64(rows.Len())
-	return seen, seen == rows.Len() || float64(seen) > expected+3*math.Sqrt(expected*(1-held.Repeats))
 }

@@ -22,17 +22,36 @@ import (
 const RecipeFile = "recipe.toml"
 
 const (
-	resultFile       = "result.json" // written last, so it marks a finished run
+	resultFile       = "result.json" // written last
 	logFile          = "log.txt"
 	pageFile         = "index.html"
 	lockFile         = ".lock"
 	checkpointFolder = "checkpoints"
-	identityFile     = checkpointFolder + "/run.json"
+	identityFile     = checkpointFolder + "/run.json" // marks an unfinished run, beside which any result is an older run's
 	checkpointFiles  = checkpointFolder + "/*" + checkpointSuffix
 )
 
-// runFiles matches all that a run writes. The result is first, so that a half-cleared run never looks finished.
-var runFiles = append([]string{resultFile, checkpointFiles, identityFile, model.FileName, RecipeFile, logFile, pageFile}, pictureFiles...)
+// workingFiles are written as a run starts. They wait among its checkpoints if an older run's result is in the way.
+var workingFiles = []string{RecipeFile, logFile}
+
+// runFiles matches all that a run writes.
+var runFiles = slices.Concat(
+	[]string{resultFile, checkpointFiles, identityFile, model.FileName, pageFile, waiting(RecipeFile), waiting(logFile)},
+	workingFiles, pictureFiles)
+
+func waiting(name string) string { return checkpointFolder + "/" + name }
+
+// SavedRecipe returns the recipe of the latest run to start in a folder, or nil if there is none.
+func SavedRecipe(dir string) (Recipe, error) {
+	f := &folder{dir: dir}
+	if !f.holdsRun() {
+		return nil, nil
+	}
+	if names := f.find(waiting(RecipeFile), RecipeFile); len(names) > 0 {
+		return ReadRecipe(f.path(names[0]))
+	}
+	return nil, nil
+}
 
 // folder is a run's folder, locked. The system frees the lock of a process that is killed.
 type folder struct {
@@ -127,23 +146,35 @@ func (f *folder) start(j *job) (finished *Result, err error) {
 	if err := f.checkInputsAreSafe(j.recipe); err != nil {
 		return nil, err
 	}
-	switch {
-	case j.Resume && f.holds(resultFile):
-		return f.finishedResult(j)
-	case j.Resume && f.holds(checkpointFiles):
-		err = f.checkSameRun(identityFile, j)
+	switch taken := f.find(runFiles...); {
+	case len(taken) == 0:
+	case !f.holdsRun():
+		err = fmt.Errorf("%s holds no run, but a run would overwrite its %s; move that away, or give another --out", f.dir, strings.Join(taken, ", "))
 	case j.Force:
-		err = f.remove(runFiles...)
-	case j.Resume && f.holds(model.FileName) && !f.holds(identityFile):
-		err = fmt.Errorf("%s holds a model, but no run to resume; --force replaces it", f.dir)
-	case !j.Resume && f.holds(runFiles...):
-		err = fmt.Errorf("%s already holds a run (%s); --resume continues it, and --force replaces it", f.dir, f.find(runFiles...)[0])
+		err = f.remove(checkpointFiles, f.working(logFile))
+	case !j.Resume:
+		err = fmt.Errorf("%s already holds a run; --resume continues it, and --force replaces it", f.dir)
+	case !f.holds(identityFile):
+		return f.finishedResult(j)
+	case f.holds(checkpointFiles):
+		err = f.checkSameRun(identityFile, j)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return nil, f.begin(j)
 }
+
+// holdsRun tells a run's files from a user's own of the same names.
+func (f *folder) holdsRun() bool {
+	return slices.ContainsFunc([]string{identityFile, resultFile}, func(name string) bool {
+		var run identity
+		return f.readJSON(name, &run) == nil && run.Recipe != "" && run.DataHash != ""
+	})
+}
+
+// working says where one of the workingFiles is written.
+func (f *folder) working(name string) string { return either(f.holds(resultFile), waiting(name), name) }
 
 // checkInputsAreSafe refuses a run that would write over what it reads.
 func (f *folder) checkInputsAreSafe(r Recipe) error {
@@ -201,10 +232,10 @@ func (f *folder) begin(j *job) (err error) {
 	if err := f.writeJSON(identityFile, j.identity()); err != nil {
 		return err
 	}
-	if err := f.write(RecipeFile, j.recipe.String()); err != nil {
+	if err := f.write(f.working(RecipeFile), j.recipe.String()); err != nil {
 		return err
 	}
-	if f.log, err = os.OpenFile(f.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644); err != nil {
+	if f.log, err = os.OpenFile(f.path(f.working(logFile)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(f.log, strings.Join(j.notes, "\n"))
@@ -213,6 +244,9 @@ func (f *folder) begin(j *job) (err error) {
 
 func (f *folder) finish(ctx context.Context, j *job, result *Result) error {
 	if err := result.Model.Save(f.path(model.FileName)); err != nil {
+		return err
+	}
+	if err := f.retireOlderRun(); err != nil {
 		return err
 	}
 	page := j.page(result)
@@ -232,8 +266,21 @@ func (f *folder) finish(ctx context.Context, j *job, result *Result) error {
 	return f.removeCheckpoints()
 }
 
+// retireOlderRun clears what describes the model that has just been replaced.
+func (f *folder) retireOlderRun() error {
+	if err := f.remove(append([]string{resultFile, pageFile}, pictureFiles...)...); err != nil {
+		return err
+	}
+	for _, name := range workingFiles {
+		if err := os.Rename(f.path(waiting(name)), f.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 func (f *folder) removeCheckpoints() error {
-	if err := f.remove(checkpointFiles, identityFile); err != nil || f.holds(checkpointFolder+"/*") {
+	if err := f.remove(identityFile, checkpointFiles); err != nil || f.holds(checkpointFolder+"/*") {
 		return err // files that are not ours stay
 	}
 	return f.remove(checkpointFolder)

@@ -14,6 +14,7 @@ type job struct {
 	Options
 	data
 	recipe Recipe
+	model  *model.Model // the one to be trained
 	from   *model.Model // the model to start from, or nil
 
 	trainingHash string   // of all that the weights depend on, beside the recipe
@@ -38,13 +39,14 @@ func prepare(ctx context.Context, recipe Recipe, options Options) (j *job, err e
 	if err := j.load(ctx); err != nil {
 		return nil, err
 	}
+	j.model = &model.Model{Schema: j.schema}
+	j.screenTest()
 	j.note("training on %v; %d rows for validation, %d for the test", j.train, rowCount(j.validation), rowCount(j.test))
 	if err := j.resolve(); err != nil {
 		return nil, err
 	}
 
 	j.split.Blind = j.split.Blind || j.schema.Task() == ""
-	j.split.TestHash = hashOf(j.test)
 	// Scaling can hide a change to the data, such as other units, so the schema counts too.
 	j.trainingHash = digest(j.train.Hash(), hashOf(j.validation), fmt.Sprint(*j.schema))
 	if j.from != nil {
@@ -82,7 +84,7 @@ func (j *job) sides(layer int) (visible, hidden layers.Layer) {
 
 // identity is what two runs must share to be the same run.
 func (j *job) identity() identity {
-	return identity{Recipe: j.recipe.portable().String(), DataHash: digest(j.trainingHash, j.split.TestHash)}
+	return identity{Recipe: j.recipe.portable().String(), DataHash: digest(j.trainingHash, hashOf(j.test))}
 }
 
 // stackID is the same for runs that differ only in fine-tuning.

@@ -22,7 +22,7 @@ func (d *data) judged() (part string, set *datasets.Set) {
 	if d.test == nil {
 		return trainPart, d.train
 	}
-	return testPart, d.test
+	return d.part, d.test
 }
 
 // measure judges a newly trained model.
@@ -50,12 +50,13 @@ func (j *job) measure(ctx context.Context, m *model.Model) (*Result, error) {
 		r.Figures["validation_reconstruction_error"] = held.Figures["reconstruction_error"]
 	}
 	if j.from != nil && j.test != nil {
-		if _, tooMany := seenTooOften(j.from, j.test); tooMany {
+		held, _ := splitOf(j.from) // it was read when the stack was inherited
+		if _, tooMany := (memory{model: j.from, repeats: held.Repeats}).seenTooOften(j.test); tooMany {
 			r.warn("the stack of --from was trained on some of the test rows, so the figures may flatter it")
 		}
 	}
 	r.warnOfBaselines()
-	return r, r.warnOfIdleUnits(j.train)
+	return r, r.warnOfIdleUnits(j.train, j.recipe)
 }
 
 // measure adds the figures of the model on some rows.

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/dbn/dbn/datasets"
 )
 
 //go:embed recipes/*.toml
@@ -159,7 +161,7 @@ func (r Recipe) without(keys ...string) Recipe {
 // portable leaves out the keys that say where files are and when they are written, but not what is learned.
 func (r Recipe) portable() Recipe {
 	local := []string{"test", "from", "checkpoint_seconds"}
-	if !isBuiltInSet(r.text("data")) {
+	if !slices.Contains(datasets.BuiltIn(), r.text("data")) {
 		local = append(local, "data")
 	}
 	return r.without(local...)

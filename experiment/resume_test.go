@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/dbn/dbn/model"
 	"github.com/dbn/dbn/train"
 )
 
@@ -106,5 +107,62 @@ func TestSharedStackIsTrainedOnce(t *testing.T) {
 	}
 	if !pretrains(nil) || pretrains(Recipe{"finetune.rate": 0.01}) || !pretrains(Recipe{"seed": 2}) {
 		t.Error("a stack must be trained once for each seed, whatever the fine-tuning")
+	}
+}
+
+func readFiles(t *testing.T, dir string, names ...string) (texts string) {
+	t.Helper()
+	for _, name := range names {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts += string(text)
+	}
+	return texts
+}
+
+func TestFilesOfNoRunAreNeverOverwritten(t *testing.T) {
+	for _, name := range []string{pageFile, RecipeFile, resultFile, model.FileName} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("{}"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		for _, options := range []Options{{Dir: dir}, {Dir: dir, Resume: true}, {Dir: dir, Force: true}} {
+			_, err := Train(t.Context(), pets(t), options)
+			wantError(t, err, "would overwrite its "+name)
+		}
+		if readFiles(t, dir, name) != "{}" {
+			t.Errorf("%s has changed", name)
+		}
+	}
+}
+
+func TestForceKeepsTheOldRunUntilTheNewOneEnds(t *testing.T) {
+	r, dir := pets(t), t.TempDir()
+	results := []string{model.FileName, resultFile, RecipeFile, logFile, pageFile, confusionFile}
+	mustTrain(t, r, Options{Dir: dir})
+	before := readFiles(t, dir, results...)
+
+	_, err := Train(t.Context(), changed(r, Recipe{"pretrain.rate": 100}), Options{Dir: dir, Force: true})
+	wantError(t, err, "diverged")
+	next := changed(r, Recipe{"label": "price"})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err = Train(ctx, next, Options{Dir: dir, Force: true, Callbacks: []train.Callback{onStep(func(*train.Progress) { cancel() })}})
+	if !errors.Is(err, context.Canceled) || readFiles(t, dir, results...) != before {
+		t.Fatalf("the old run did not survive one that ended in %v", err)
+	}
+
+	saved, err := SavedRecipe(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mustTrain(t, saved, Options{Dir: dir, Resume: true})
+	if readFiles(t, dir, model.FileName) != modelBytes(t, mustTrain(t, next, Options{})) || readFiles(t, dir, RecipeFile) != saved.String() {
+		t.Error("resuming did not finish the new run")
+	}
+	if left := (&folder{dir: dir}).find(confusionFile, checkpointFolder); left != nil {
+		t.Errorf("left behind: %v", left)
 	}
 }

@@ -25,7 +25,8 @@ import (
 type Options struct {
 	// Dir receives the checkpoints, and then the model, recipe, result, log and pictures.
 	Dir string
-	// A Dir that holds a run needs one of these: Resume continues or returns that run, and Force replaces it.
+	// A Dir that holds a run needs one of these: Resume continues or returns that run, and Force replaces it
+	// once the new one has finished.
 	Resume, Force bool
 	// Stacks is a folder in which runs that differ only in fine-tuning share their pre-training.
 	// They may run at once: one trains the stack, and the others wait.
@@ -74,7 +75,7 @@ func (j *job) run(ctx context.Context) (_ *Result, err error) {
 	started, history := time.Now(), map[string][]train.Figures{}
 	j.Callbacks = append(slices.Clip(j.Callbacks), train.Record(history))
 
-	m := &model.Model{Schema: j.schema}
+	m := j.model
 	if m.Stack, err = j.pretrain(ctx); err != nil {
 		return nil, blameRate(err, "pretrain.rate")
 	}
@@ -84,16 +85,12 @@ func (j *job) run(ctx context.Context) (_ *Result, err error) {
 	if err := m.Calibrate(j.train); err != nil {
 		return nil, err
 	}
-	m.Remember(learnedFrom{j.train, j.validation})
 
 	result, err := j.measure(ctx, m)
 	if err != nil {
 		return nil, err
 	}
 	result.History, result.Seconds = history, time.Since(started).Seconds()
-	if j.test != nil {
-		j.split.Repeats = float64(m.Seen(j.test)) / float64(j.test.Len())
-	}
 	m.Info = model.Info{Recipe: result.Recipe, Seed: result.Seed, Metrics: result.Figures}
 	m.Info.Split, err = json.Marshal(j.split)
 	return result, err

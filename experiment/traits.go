@@ -16,11 +16,17 @@ const probedRows = 256
 // holdsImages says that the rows are images, with enough pixels to need wide layers.
 func (j *job) holdsImages() bool { return j.schema.Image != nil && j.schema.Width() >= 256 }
 
-// holdsMeasurements says that rows which are to be predicted from lie within 0 to 1 only by their units.
-// Bernoulli units would see little but noise in them.
+// modelsMeasurements says that the result is to be a generative model of a table of real values.
+func (j *job) modelsMeasurements() bool {
+	return j.recipe.generative() && j.schema.Kind == datasets.KindReal && j.schema.Scaling == datasets.ScaleStandard && !j.holdsImages()
+}
+
+// holdsMeasurements says that rows lie within 0 to 1 only by their units. Bernoulli units would see little but
+// noise in them. Columns with no names may be probabilities, and count only if they are to be predicted from.
 func (r Recipe) holdsMeasurements(schema *datasets.Schema, rows datasets.Rows) bool {
 	predicts := schema.Task() != "" && cmp.Or(r.method(), backprop) == backprop
-	if !predicts || schema.Scaling != datasets.ScaleNone || schema.Image != nil || cmp.Or(r.text("binarize"), "no") != "no" {
+	if !predicts && !schema.Named || r.method() == autoencoder ||
+		schema.Scaling != datasets.ScaleNone || schema.Image != nil || cmp.Or(r.text("binarize"), "no") != "no" {
 		return false
 	}
 	return shareOf(rows, func(x float32) bool { return x > 0 && x < 1 }) > 0.25

@@ -21,6 +21,8 @@ type trainCommand struct {
 	Label    []string `placeholder:"COLUMN" help:"The column of classes, or the columns of targets."`
 	Ignore   []string `placeholder:"COLUMN" help:"Columns not to learn from."`
 	Encoding string   `placeholder:"NAME" help:"The encoding of text with no byte-order mark (default: UTF-8)."`
+	Header   string   `enum:"auto,true,false" default:"auto" help:"Whether the first row names the columns: auto, true or false."`
+	Decimal  string   `enum:"auto,point,comma" default:"auto" help:"The decimal mark: auto, point or comma."`
 	Set      []string `placeholder:"KEY=VALUE" sep:"none" help:"Change a key of the recipe."`
 	From     string   `placeholder:"MODEL" help:"Start from a saved stack, with its scaling and its split."`
 	Seed     *int64   `placeholder:"N" help:"The seed of weights, batches and draws (default: 1). It never moves held-out rows."`
@@ -54,7 +56,7 @@ func (c *trainCommand) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	note(fmt.Sprintf("%v is in %s", result.Model, c.Out))
+	note(fmt.Sprintf("saved the model (%v) in %s", result.Model, c.Out))
 	return printResult(result, c.JSON)
 }
 
@@ -81,13 +83,18 @@ func (c *trainCommand) recipe() (recipe experiment.Recipe, err error) {
 			recipe[key] = columns
 		}
 	}
+	if c.Header != "auto" {
+		recipe["header"] = c.Header == "true"
+	}
+	if c.Decimal != "auto" {
+		recipe["decimal"] = c.Decimal
+	}
 	if c.Seed != nil {
 		recipe["seed"] = *c.Seed
 	}
 
-	saved := filepath.Join(c.Out, experiment.RecipeFile)
-	if _, err := os.Stat(saved); err == nil && c.Resume && len(recipe) == 0 {
-		return experiment.ReadRecipe(saved)
+	if c.Resume && len(recipe) == 0 {
+		return experiment.SavedRecipe(c.Out)
 	}
 	return recipe, nil
 }

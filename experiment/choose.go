@@ -147,6 +147,8 @@ func (j *job) usualWidths() []int {
 		return []int{500, 250, 30}
 	case r.method() == autoencoder:
 		return []int{128, max(min(features/2, 30), 1)}
+	case j.predictsFromRealImages():
+		return []int{500}
 	case j.modelsMeasurements(), r.method() == noTuning && !r.flag("pretrain.join_labels"): // one RBM completes exactly
 		return []int{either(images, 500, 128)}
 	case images && j.train.Len() >= fewRows:
@@ -182,7 +184,7 @@ func epochsForSteps(rows int) int {
 
 func (j *job) choosePretraining() {
 	r, rows, measurements := j.recipe, j.train.Len(), j.modelsMeasurements()
-	epochs := epochsFor(rows, either(r.generative(), 80.0, 20))
+	epochs := epochsFor(rows, either(r.generative(), 80, either(j.predictsFromRealImages(), 38.0, 20)))
 	if measurements {
 		epochs = max(epochs, epochsForSteps(rows))
 		j.choose("pretrain.gibbs_steps", 3)
@@ -258,9 +260,9 @@ func (j *job) chooseBackprop() {
 	r.fill(Recipe{"finetune.optimizer": "adam", "finetune.schedule": "cosine", "finetune.frozen": 0})
 	sgd := r.text("finetune.optimizer") == "sgd"
 
-	j.choose("finetune.epochs", epochsFor(rows, 50))
+	j.choose("finetune.epochs", epochsFor(rows, either(j.predictsFromRealImages(), 100.0, 50)))
 	j.choose("finetune.batch", batchFor(rows))
-	j.choose("finetune.rate", either(sgd, either(classifies && j.holdsImages(), 0.1, 0.01), 0.002))
+	j.choose("finetune.rate", either(sgd, either(classifies && j.holdsImages(), 0.1, 0.01), either(j.predictsFromRealImages(), 0.001, 0.002)))
 	inputDropout, dropout, decay := j.usualRestraint(rows)
 	j.choose("finetune.input_dropout", inputDropout)
 	j.choose("finetune.dropout", dropout)
@@ -285,7 +287,7 @@ func (j *job) usualRestraint(rows int) (inputDropout, dropout, decay float64) {
 	case j.schema.Task() == datasets.Regress:
 		return 0, either(rows < fewRows, 0.1, 0), fading
 	case j.holdsImages():
-		return 0.2, 0.3, 0
+		return either(j.predictsFromRealImages(), 0.1, 0.2), 0.3, 0
 	}
 	return either(rows < fewRows && j.schema.Width() >= 8, 0.05, 0), 0.2, fading / 2
 }

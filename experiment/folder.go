@@ -16,6 +16,7 @@ import (
 	"github.com/moby/sys/atomicwriter"
 
 	"github.com/dbn/dbn/model"
+	"github.com/dbn/dbn/train"
 )
 
 // RecipeFile is the name, in a run's folder, of its recipe with every setting resolved.
@@ -28,7 +29,7 @@ const (
 	lockFile         = ".lock"
 	checkpointFolder = "checkpoints"
 	identityFile     = checkpointFolder + "/run.json" // marks an unfinished run, beside which any result is an older run's
-	checkpointFiles  = checkpointFolder + "/*" + checkpointSuffix
+	checkpointFiles  = checkpointFolder + "/*" + train.CheckpointSuffix
 )
 
 // workingFiles are written as a run starts. They wait among its checkpoints if an older run's result is in the way.

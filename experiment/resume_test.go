@@ -69,7 +69,7 @@ func TestResumeRefusesChanges(t *testing.T) {
 	moved := pets(t, Recipe{"checkpoint_seconds": 1})
 	interrupted(t, moved, dir, 1)
 
-	if err := os.Truncate(filepath.Join(dir, checkpointFolder, "layer-1"+checkpointSuffix), 100); err != nil {
+	if err := os.Truncate(filepath.Join(dir, checkpointFolder, "layer-1"+train.CheckpointSuffix), 100); err != nil {
 		t.Fatal(err)
 	}
 	_, err := Train(t.Context(), r, Options{Dir: dir, Resume: true})

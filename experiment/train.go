@@ -107,20 +107,20 @@ func (j *job) pretrain(ctx context.Context) (layers.Stack, error) {
 	if j.from != nil {
 		return j.from.Stack, nil
 	}
-	checkpoints := j.checkpoints()
+	dir := j.checkpointDir()
 	if j.Stacks != "" {
-		checkpoints.dir = filepath.Join(j.Stacks, j.stackID())
-		lock, err := awaitLock(ctx, checkpoints.dir)
+		dir = filepath.Join(j.Stacks, j.stackID())
+		lock, err := awaitLock(ctx, dir)
 		if err != nil {
 			return nil, err
 		}
 		defer release(lock)
 	}
-	return pretrain.Greedy(ctx, j.train, j.recipe.wholes("layers"), j.recipe.pretrainSettings(&j.data, checkpoints.around(j.Callbacks)))
+	return pretrain.Greedy(ctx, j.train, j.recipe.wholes("layers"), j.recipe.pretrainSettings(&j.data, j.checkpointed(dir)))
 }
 
 func (j *job) finetune(ctx context.Context, m *model.Model) (err error) {
-	r, callbacks := j.recipe, j.checkpoints().around(j.Callbacks)
+	r, callbacks := j.recipe, j.checkpointed(j.checkpointDir())
 	switch {
 	case r.method() == noTuning:
 	case r.method() == upDown:
@@ -135,10 +135,23 @@ func (j *job) finetune(ctx context.Context, m *model.Model) (err error) {
 	return err
 }
 
-func (j *job) checkpoints() *checkpoints {
-	c := &checkpoints{seconds: j.recipe.number("checkpoint_seconds"), note: j.note}
-	if j.Dir != "" {
-		c.dir = filepath.Join(j.Dir, checkpointFolder)
+// checkpointDir is "" for a run with no folder.
+func (j *job) checkpointDir() string {
+	return either(j.Dir == "", "", filepath.Join(j.Dir, checkpointFolder))
+}
+
+// checkpointed returns the job's callbacks, with checkpoints kept in a folder unless it is "".
+func (j *job) checkpointed(dir string) []train.Callback {
+	if dir == "" {
+		return j.Callbacks
 	}
-	return c
+	noteRestored := func(p *train.Progress) error {
+		if p.Event == train.Started && p.Step > 0 {
+			j.note("%s: restored at step %d of %d", p.Name, p.Step, p.Steps())
+		}
+		return nil
+	}
+	const year = 365 * 24 * 3600 // keeps a Duration from overflowing
+	every := time.Duration(min(j.recipe.number("checkpoint_seconds"), year) * float64(time.Second))
+	return train.Checkpointed(dir, every, append([]train.Callback{noteRestored}, j.Callbacks...)...)
 }

@@ -16,6 +16,12 @@ const probedRows = 256
 // holdsImages says that the rows are images, with enough pixels to need wide layers.
 func (j *job) holdsImages() bool { return j.schema.Image != nil && j.schema.Width() >= 256 }
 
+// predictsFromRealImages says that backprop is to learn from standardised images. Their rectified layers do
+// best few, and trained slowly.
+func (j *job) predictsFromRealImages() bool {
+	return j.holdsImages() && j.schema.Kind == datasets.KindReal && j.recipe.method() == backprop
+}
+
 // modelsMeasurements says that the result is to be a generative model of a table of real values.
 func (j *job) modelsMeasurements() bool {
 	return j.recipe.generative() && j.schema.Kind == datasets.KindReal && j.schema.Scaling == datasets.ScaleStandard && !j.holdsImages()

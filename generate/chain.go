@@ -3,6 +3,7 @@ package generate
 
 import (
 	"context"
+	"fmt"
 
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -65,6 +66,18 @@ func (c chains) repeat(ctx context.Context, times int, assignments ...graph.Upda
 		}
 	}
 	c.Fail(err)
+}
+
+// checkBounded fails if the chains' hidden units have run away. They can where both layers are unbounded,
+// as Gaussian and rectified ones are, since such an RBM need not have a distribution.
+func (c chains) checkBounded(hidden *graph.Node) {
+	const largest = 100
+	if c.Err() != nil {
+		return
+	}
+	if reached := tensors.Largest(hidden.Value().(*tensor.Dense)); !(reached < largest) {
+		c.Fail(fmt.Errorf("the chains ran away, to %.3g: this RBM is no generative model; train one with persistent chains and Bernoulli hidden units", reached))
+	}
 }
 
 // write runs a node, and copies its value into these chains' rows of the result.

@@ -88,11 +88,13 @@ func complete(ctx context.Context, c chains, stack layers.Stack, rows datasets.R
 
 	if s.Draw {
 		c.repeat(ctx, s.Steps, step)
+		c.checkBounded(h)
 		return c.write(ctx, inferred, v)
 	}
 	settling := s.Steps / 5
 	c.repeat(ctx, settling, step)
 	c.repeat(ctx, s.Steps-settling, step, graph.Assign(total, b.Add(visible.Mean(b, input), total)))
+	c.checkBounded(h)
 	return c.write(ctx, inferred, b.Scale(total, 1/float64(s.Steps-settling)))
 }
 

@@ -87,6 +87,7 @@ func sample(ctx context.Context, c chains, stack layers.Stack, labels datasets.R
 
 	for i, frame := range frames {
 		c.repeat(ctx, s.Steps*(i+1)/len(frames)-s.Steps*i/len(frames), gibbs)
+		c.checkBounded(h)
 		if err := c.write(ctx, frame, down); err != nil {
 			return err
 		}

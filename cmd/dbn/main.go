@@ -26,6 +26,8 @@ type commands struct {
 	Reconstruct reconstructCommand `cmd:"" help:"Pass each row through the model and back."`
 	Inspect     inspectCommand     `cmd:"" help:"Show a model's layers, recipe, seed and metrics."`
 	Export      exportCommand      `cmd:"" help:"Write a model as ONNX."`
+	Sweep       sweepCommand       `cmd:"" help:"Train a recipe over a grid of settings and seeds."`
+	Report      reportCommand      `cmd:"" help:"Sum up a sweep, and compare its settings."`
 	Fetch       fetchCommand       `cmd:"" help:"Download a built-in set ahead of time."`
 }
 

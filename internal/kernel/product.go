@@ -66,6 +66,7 @@ type productJob[T Float] struct {
 	blocks                  []block[T]
 	epilogue                []Stage[T]
 	threads, panels, chunks int
+	byRows                  bool // whether neighbouring tasks, which one thread takes, share a chunk or a panel
 }
 
 func (j *productJob[T]) plan(terms []Term[T]) {
@@ -91,9 +92,15 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	j.threads = threadsFor(work * cols)
 	j.panels = ceilDiv(cols, j.set.panelWidth)
 	j.chunks = ceilDiv(j.dst.Rows, chunkRows)
-	if j.panels >= j.threads {
+	// A weight gradient goes by rows: then a thread reads the part of Aᵀ that it prepared, and updates the
+	// weights that it read for the backward pass.
+	j.byRows = terms[0].TransposeA && j.dst.Rows >= j.threads*stripRows
+	switch {
+	case j.byRows:
+		j.chunks = roundUp(j.chunks, j.threads)
+	case j.panels >= j.threads:
 		j.panels = min(roundUp(j.panels, j.threads), cols/j.set.lanes)
-	} else {
+	default:
 		j.chunks = min(max(j.chunks, ceilDiv(j.threads, j.panels)), j.dst.Rows)
 	}
 }
@@ -118,8 +125,12 @@ func (j *productJob[T]) panel(i int) panel {
 }
 
 func (j *productJob[T]) do(task int, s *scratch) {
-	p := j.panel(task / j.chunks)
-	first, last := share(j.dst.Rows, j.chunks, task%j.chunks)
+	across, down := task/j.chunks, task%j.chunks
+	if j.byRows {
+		across, down = task%j.panels, task/j.panels
+	}
+	p := j.panel(across)
+	first, last := share(j.dst.Rows, j.chunks, down)
 
 	for done := 0; done < len(j.blocks); {
 		slab := j.slab(done)

@@ -106,6 +106,22 @@ func TestAnEpilogueEqualsASecondPassOnAnyThreads(t *testing.T) {
 	}
 }
 
+func TestAWeightGradientHasTheSameBitsOnAnyThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	r := rand.New(rand.NewPCG(9, 10))
+	terms := []Term[float32]{{A: newGuarded(r, 31, 733, normals(r, 0.3)).Matrix, B: newGuarded(r, 31, 263, normals(r, 1)).Matrix, TransposeA: true, Scale: 1}}
+	var want []float32
+	for _, threads := range []int{1, 2, 7} {
+		runtime.GOMAXPROCS(threads)
+		dst := newGuarded(r, 733, 263, normals(r, 1))
+		if Product(dst.Matrix, terms, nil); want == nil {
+			want = dst.values(t)
+			near(t, want, byDefinition(733, 263, terms), 2e-4)
+		}
+		near(t, dst.values(t), want, 0)
+	}
+}
+
 func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	defer func() {

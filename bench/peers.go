@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"codeberg.org/sbinet/npyio"
-
 	"github.com/dbn/dbn/datasets"
 )
 
@@ -62,12 +60,12 @@ func (p *peers) ask(request map[string]any, answer any) error {
 // contenders hands the peers a workload and its data, and returns each one that can do it.
 func (p *peers) contenders(w workload, data *datasets.Set) (all []contender, err error) {
 	w.RowsFile, w.LabelsFile = filepath.Join(p.folder, "rows.npy"), filepath.Join(p.folder, "labels.npy")
-	labels := make([]int64, data.Len())
+	labels := datasets.NewMatrix(data.Len(), 1)
 	for i, label := range data.Labels {
-		labels[i] = int64(label)
+		labels.Values[i] = float32(label)
 	}
 	var names []string
-	if err := errors.Join(save(w.RowsFile, datasets.Collect(data).Values), save(w.LabelsFile, labels)); err != nil {
+	if err := errors.Join(save(w.RowsFile, data), save(w.LabelsFile, labels)); err != nil {
 		return nil, err
 	}
 	if err := p.ask(map[string]any{"workload": w}, &names); err != nil {
@@ -83,10 +81,11 @@ func (p *peers) contenders(w workload, data *datasets.Set) (all []contender, err
 	return all, nil
 }
 
-func save(path string, values any) error {
+func save(path string, rows datasets.Rows) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(npyio.Write(file, values), file.Close())
+	array := datasets.NewNPYWriter(file, rows.Width())
+	return errors.Join(array.Write(nil, rows), array.Finish(), file.Close())
 }

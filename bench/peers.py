@@ -181,8 +181,7 @@ def sklearn_rbm(job: Workload, data: Tensor) -> Step:
 
 
 def peers(job: Workload) -> Iterator[tuple[str, Step]]:
-    labels = torch.from_numpy(np.load(job.labels_file))
-    data = torch.from_numpy(np.load(job.rows_file)).reshape(len(labels), -1)
+    data, labels = torch.from_numpy(np.load(job.rows_file)), torch.from_numpy(np.load(job.labels_file)).long().flatten()
     for name, ops in {"torch": Blas(), "torch+oneDNN": OneDnn()}.items():
         match job.kind:
             case "rbm":

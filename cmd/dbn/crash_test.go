@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -20,12 +19,6 @@ import (
 func slowRun(dir string) []string {
 	return strings.Fields(`dbn train --data bars --resume --set layers=[8,40] --set checkpoint_seconds=0
 		--set pretrain.epochs=10 --set pretrain.persistent=true --set finetune.epochs=10 --out ` + dir)
-}
-
-func command(t *testing.T, arguments ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), arguments[0], arguments[1:]...)
-	cmd.Env = append(os.Environ(), "GORACE="+quickExit)
-	return cmd
 }
 
 // finish runs to the end, and returns the model file and the messages.

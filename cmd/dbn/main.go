@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -39,6 +40,9 @@ func main() {
 }
 
 func run() error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20) // the heap is mostly data, which is cheap to scan and must not double
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"os/exec"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -25,3 +27,9 @@ func TestScripts(t *testing.T) {
 
 // quickExit spares each process the second for which the race detector otherwise waits.
 const quickExit = "atexit_sleep_ms=0"
+
+func command(t *testing.T, arguments ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), arguments[0], arguments[1:]...)
+	cmd.Env = append(os.Environ(), "GORACE="+quickExit)
+	return cmd
+}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/dbn/dbn/experiment"
@@ -42,9 +41,6 @@ func (c *trainCommand) Run(ctx context.Context) error {
 	}
 	if c.Out == "" {
 		c.Out = filepath.Join("runs", time.Now().Format("2006-01-02-150405.000"))
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20) // the heap is mostly data, which is cheap to scan and must not double
 	}
 
 	result, err := experiment.Train(ctx, recipe, experiment.Options{

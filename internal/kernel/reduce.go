@@ -96,10 +96,10 @@ func Categorical[T Float](dst, probabilities Matrix[T], key Key) {
 // Largest returns the largest magnitude among the values, or NaN if there is one.
 func Largest[T Float](values []T) (largest T) {
 	for _, x := range values {
-		if !(-largest <= x && x <= largest) {
-			if x != x {
-				return x
-			}
+		switch {
+		case x != x:
+			return x
+		case x > largest || x < -largest:
 			largest = max(x, -x)
 		}
 	}

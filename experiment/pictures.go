@@ -192,7 +192,10 @@ func (g *gallery) weights() (viz.Picture, error) {
 // page is the run's report, still without its pictures.
 func (j *job) page(r *Result) viz.Page {
 	page := viz.Page{Title: r.Model.String()}
-	for _, name := range slices.Sorted(maps.Keys(r.Figures)) {
+	names := slices.Sorted(maps.Keys(r.Figures))
+	later := func(name string) int { return either(strings.HasPrefix(name, r.Part), 0, 1) }
+	slices.SortStableFunc(names, func(a, b string) int { return later(a) - later(b) })
+	for _, name := range names {
 		page.Facts = append(page.Facts, viz.Fact{Name: strings.ReplaceAll(name, "_", " "), Value: r.show(name)})
 	}
 	page.Blocks = slices.DeleteFunc([]viz.Block{

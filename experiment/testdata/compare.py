@@ -44,7 +44,7 @@ def dbn_score(train: np.ndarray, test: np.ndarray, classify: bool, seed: int) ->
         header = ",".join([f"c{i}" for i in range(train.shape[1] - 1)] + ["y"])
         for name, table in ("train.csv", train), ("test.csv", test):
             np.savetxt(Path(folder, name), table, "%.9g", ",", header=header, comments="")
-        command = [Path(sys.argv[1]).resolve(), "train", "--data=train.csv", "--test=test.csv"]
+        command = [str(Path(sys.argv[1]).resolve()), "train", "--data=train.csv", "--test=test.csv"]
         command += ["--label=y", f"--seed={seed}", "--json"]
         output = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
     result = json.loads(output)

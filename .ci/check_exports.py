@@ -62,8 +62,8 @@ def make_records(seed: int, *, outlier: bool) -> list[Record]:
                 "size": "1000" if outlier and row == 5 else f"{size:.3f}",
                 "colour": "" if row % 19 == 0 else ("red", "green", "blue")[int(rng.integers(3))],
                 "mass": "" if row % 11 == 0 else f"{rng.normal(4000 + 300 * kind, 200):.1f}",
-                # Far from zero beside its spread, in steps that float32 holds exactly.
-                "stamp": str(1_700_000_000 + 128 * rng.integers(50)),
+                # Nearly as far from zero, beside its spread, as an export allows; in steps that float32 holds exactly.
+                "stamp": str(1_700_000_000 + 128 * rng.integers(400)),
                 "kind": "abc"[kind],
                 "price": f"{200_000 + 30_000 * size + rng.normal(0, 5000):.2f}",
                 "wear": f"{rng.normal(-size, 0.1):.3f}",

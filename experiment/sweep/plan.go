@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -117,6 +118,9 @@ func (s Sweep) trials() ([]Trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.overlap(); err != nil {
+		return nil, fmt.Errorf("grid: %w", err)
+	}
 	settings := []Trial{{recipe: base}}
 	for _, key := range slices.Sorted(maps.Keys(s.Grid)) {
 		if len(settings)*len(s.Grid[key])*len(seeds) > mostTrials {
@@ -136,6 +140,19 @@ func (s Sweep) trials() ([]Trial, error) {
 		}
 	}
 	return trials, nil
+}
+
+// overlap refuses a key that a list of tables sets too, since a setting would be named for a value that it lost.
+func (s Sweep) overlap() error {
+	for _, key := range slices.Sorted(maps.Keys(s.Grid)) {
+		table, name, _ := strings.Cut(key, ".")
+		for _, value := range s.Grid[table] {
+			if values, _ := value.(map[string]any); values[name] != nil {
+				return fmt.Errorf("%s is also set by the tables of %s; keep it in one place", key, table)
+			}
+		}
+	}
+	return nil
 }
 
 func (s Sweep) seeds(base experiment.Recipe) ([]int, error) {
@@ -171,6 +188,9 @@ func cross(settings []Trial, key string, values []any) (crossed []Trial, err err
 	return crossed, nil
 }
 
+// spaceAfterComma matches quoted text too, so as to pass over the commas within it.
+var spaceAfterComma = regexp.MustCompile(`(?P<text>'[^']*'|"(?:\\.|[^"\\])*")|(?P<comma>,) `)
+
 // labelsOf spells the values of a key as --set takes them.
 func labelsOf(key string, values []any) (labels []string, err error) {
 	switch {
@@ -182,7 +202,7 @@ func labelsOf(key string, values []any) (labels []string, err error) {
 	for _, value := range values {
 		label, isText := value.(string)
 		if !isText {
-			label = strings.ReplaceAll(spell(value), ", ", ",")
+			label = spaceAfterComma.ReplaceAllString(spell(value), "$text$comma")
 		}
 		if slices.Contains(labels, label) {
 			return nil, fmt.Errorf("%s has %s twice; remove one, or if the list is a single value write [%s]", key, label, spell(values))

@@ -110,6 +110,8 @@ func TestBadSweepsAreRefused(t *testing.T) {
 		"[grid]\n'a.b' = [1]\na.b = [2]": "a.b is there twice",
 
 		"data = 'bars'\ngrid.finetune.frozen = [0, 9]": "finetune.frozen=9, seed 1: finetune.frozen is 9",
+
+		"[grid]\nfinetune = [{rate = 0.1}]\n'finetune.rate' = [0.2]": "finetune.rate is also set by the tables of finetune",
 	} {
 		s, err := parse(text)
 		if err == nil {
@@ -149,5 +151,13 @@ func TestSettingsThatResolveAlikeAreOneTrial(t *testing.T) {
 	plan := check(t, tiny(t, map[string][]any{"finetune.momentum": {0.5, 0.9}, "finetune.optimizer": {"adam", "sgd"}}))
 	if len(plan.trials) != 4 || plan.String() != "trials: 3; stacks to pre-train: 1" {
 		t.Errorf("%d settings give %v", len(plan.trials), plan)
+	}
+}
+
+func TestLabelsKeepTheirText(t *testing.T) {
+	labels, err := labelsOf("ignore", []any{[]any{"a, b", "c"}, []any{"a,b", "c"}, []any{"it's, d", "e"}})
+	must(t, err)
+	if want := []string{"['a, b','c']", "['a,b','c']", `["it's, d",'e']`}; !reflect.DeepEqual(labels, want) {
+		t.Errorf("got %q", labels)
 	}
 }

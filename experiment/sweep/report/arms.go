@@ -11,6 +11,9 @@ import (
 // rowKeys change the rows or the labels that a model is judged on.
 var rowKeys = []string{"data", "test", "label", "labels", "split_seed", "test_share", "validation"}
 
+// featureKeys change the values that a model reconstructs, and so the units of its reconstruction error.
+var featureKeys = []string{"binarize", "categorical", "data", "ignore", "label", "scaling", "use"}
+
 func compareWithFirst(rows []*Row) {
 	rows = finished(rows)
 	for i := 1; i < len(rows); i++ {
@@ -19,7 +22,10 @@ func compareWithFirst(rows []*Row) {
 }
 
 func (r *Report) compareArms() error {
-	for _, key := range r.by {
+	for i, key := range r.by {
+		if slices.Contains(r.by[:i], key) {
+			return fmt.Errorf("cannot compare by %q twice; remove one", key)
+		}
 		if !slices.Contains(r.keys(), key) {
 			return fmt.Errorf("cannot compare by %q: the keys of the grid are %q", key, r.keys())
 		}
@@ -76,11 +82,29 @@ func (row *Row) only(keys []string) sweep.Setting {
 // armWarnings says where a choice within an arm is not one of tuning.
 func (r *Report) armWarnings() (warnings []string) {
 	for _, key := range r.keys() {
-		varies := len(group(r.Rows, agreeOn([]string{key}))) > 1
-		if varies && slices.Contains(rowKeys, key) && !slices.Contains(r.by, key) {
+		if r.varies(key) && slices.Contains(rowKeys, key) && !slices.Contains(r.by, key) {
 			warnings = append(warnings, fmt.Sprintf("Warning: %s changes the data within an arm, so its settings are not judged alike; try --by %s,%[1]s.",
 				key, strings.Join(r.by, ",")))
 		}
 	}
 	return warnings
 }
+
+// settingWarnings says where the table of settings invites a comparison that does not hold.
+func (r *Report) settingWarnings() (warnings []string) {
+	rows := finished(r.Rows)
+	unvalidated := func(row *Row) bool { return row.Validation.Count == 0 && row.measure.part == "test" }
+	if len(rows) > 1 && slices.ContainsFunc(rows, unvalidated) {
+		warnings = append(warnings, "Warning: not every setting has validation rows, and one picked by its test figure "+
+			"will look better than it is; to pick one, run the sweep with validation above 0.")
+	}
+	reconstructs := slices.ContainsFunc(rows, func(row *Row) bool { return row.measure.name == reconstruction })
+	for _, key := range featureKeys {
+		if reconstructs && r.varies(key) {
+			warnings = append(warnings, fmt.Sprintf("Warning: %s changes what is reconstructed, so errors do not compare across its values.", key))
+		}
+	}
+	return warnings
+}
+
+func (r *Report) varies(key string) bool { return len(group(r.Rows, agreeOn([]string{key}))) > 1 }

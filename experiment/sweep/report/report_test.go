@@ -101,8 +101,8 @@ func TestArmsAreChosenByValidationAndPairedBySeed(t *testing.T) {
 
 func TestNoChoiceWithoutValidation(t *testing.T) {
 	dir := folderOf(t, setting{"a", "1", 0, []float64{0.1}}, setting{"a", "2", 0, []float64{0.2}})
-	for key, want := range map[string]string{"labels": "no validation error", "depth": `["labels" "rate"]`} {
-		if _, err := Read(dir, key); err == nil || !strings.Contains(err.Error(), want) {
+	for key, want := range map[string]string{"labels": "no validation error", "depth": `["labels" "rate"]`, "rate,rate": "twice"} {
+		if _, err := Read(dir, strings.Split(key, ",")...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("by %s: got %v", key, err)
 		}
 	}
@@ -141,5 +141,32 @@ func TestTextStaysText(t *testing.T) {
 	}
 	if strings.Contains(r.String(), "\x1b") {
 		t.Error("an escape code reaches the terminal")
+	}
+}
+
+func TestUnsoundComparisonsAreFlagged(t *testing.T) {
+	const unvalidated, units = "not every setting has validation rows", "scaling changes what is reconstructed"
+	for _, c := range []struct {
+		figures map[string]float64
+		want    string
+	}{
+		{map[string]float64{"test_error": 0.1, "validation_error": 0.1}, ""},
+		{map[string]float64{"test_error": 0.1}, unvalidated},
+		{map[string]float64{"reconstruction_error": 1, "validation_reconstruction_error": 1}, units},
+	} {
+		dir := t.TempDir()
+		var trials []sweep.Trial
+		for _, scaling := range []string{"unit", "standard"} {
+			result := &experiment.Result{Part: "test", Recipe: scaling, Figures: c.figures}
+			writeJSON(t, filepath.Join(dir, "trials", result.ID(), "result.json"), result)
+			trials = append(trials, sweep.Trial{Setting: sweep.Setting{{Key: "scaling", Value: scaling}}, ID: result.ID()})
+		}
+		writeJSON(t, filepath.Join(dir, "sweep.json"), trials)
+		text := read(t, dir).String()
+		for _, warning := range []string{unvalidated, units} {
+			if strings.Contains(text, warning) != (warning == c.want) {
+				t.Errorf("want only the warning %q in\n%s", c.want, text)
+			}
+		}
 	}
 }

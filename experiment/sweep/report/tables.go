@@ -28,7 +28,9 @@ const (
 )
 
 func (r *Report) tables() []table {
-	tables := []table{r.summary("Settings", r.Rows, len(r.by) == 0)}
+	settings := r.summary("Settings", r.Rows, len(r.by) == 0)
+	settings.Notes = append(settings.Notes, r.settingWarnings()...)
+	tables := []table{settings}
 	if winners := r.winners(); len(winners) > 0 {
 		arms := r.summary("Best setting by "+strings.Join(r.by, ", "), winners, true)
 		arms.Notes = slices.Concat([]string{choiceOfArmNote}, arms.Notes[1:], r.armWarnings())

@@ -151,3 +151,21 @@ func TestSweepFromASavedStack(t *testing.T) {
 	wantEpochs(t, plan, dir, 0, 4)
 	wantUnsharedModels(t, plan, dir)
 }
+
+func TestDivergenceOnChangedDataIsNotRecorded(t *testing.T) {
+	for _, key := range []string{"pretrain.rate", "finetune.rate"} {
+		s, dir := tiny(t, map[string][]any{key: {1e9}}), t.TempDir()
+		plan := check(t, s)
+		table(t, s.Recipe["data"].(string), 44)
+		wantError(t, plan.Run(t.Context(), dir, Options{}), "has changed since")
+		if failure := outcomes(t, dir)[0].Failure; failure != "" {
+			t.Errorf("%s: other data gave the failure %q", key, failure)
+		}
+
+		table(t, s.Recipe["data"].(string), 40)
+		must(t, plan.Run(t.Context(), dir, Options{}))
+		if outcomes(t, dir)[0].Failure == "" {
+			t.Errorf("%s: the data that was checked gave no failure", key)
+		}
+	}
+}

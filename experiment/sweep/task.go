@@ -91,10 +91,29 @@ func (t task) run(ctx context.Context, dir string, options Options) (err error) 
 		err = t.trainTrial(ctx, dir, settings)
 	}
 	if errors.Is(err, train.ErrDiverged) {
+		if err := t.checkUnchanged(ctx, dir, options); err != nil {
+			return err
+		}
 		options.note("failed: " + err.Error())
 		return write(t.path(dir, failureFile), err.Error()+"\n")
 	}
 	return err
+}
+
+// checkUnchanged keeps a divergence on other data from being held against the task for good.
+func (t task) checkUnchanged(ctx context.Context, dir string, options Options) error {
+	plans, err := experiment.PlanAll(ctx, map[string]experiment.Recipe{t.name: t.recipe}, experiment.Options{Cache: options.Cache})
+	if err != nil {
+		return err
+	}
+	if plan, id := plans[t.name], path.Base(t.folder); id != plan.ID && id != plan.Stack {
+		return t.changed(dir)
+	}
+	return nil
+}
+
+func (t task) changed(dir string) error {
+	return fmt.Errorf("the data or dbn has changed since the sweep was checked, so %s does not count; run the sweep again", t.path(dir))
 }
 
 func (t task) trainStack(ctx context.Context, dir string, settings experiment.Options) error {
@@ -119,7 +138,7 @@ func (t task) trainTrial(ctx context.Context, dir string, settings experiment.Op
 	settings.Dir, settings.Resume = folder, true
 	result, err := experiment.Train(ctx, t.recipe, settings)
 	if err == nil && result.ID() != id {
-		return fmt.Errorf("the data or dbn has changed since the sweep was checked, so %s does not count; run the sweep again", folder)
+		return t.changed(dir)
 	}
 	return err
 }

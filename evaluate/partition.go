@@ -71,11 +71,10 @@ func hasLikelihood(stack layers.Stack) error {
 			}
 		}
 	}
-	continuous := func(u layers.Units) bool { return u.Levels == 0 }
 	switch top := stack.Top(); {
 	case top.Generative != nil:
 		return errors.New("up-down has untied this layer's weights, so only the whole stack has a likelihood")
-	case top.Visible.Has(continuous) && top.Hidden.Has(continuous):
+	case top.Visible.Has(layers.Units.Continuous) && top.Hidden.Has(layers.Units.Continuous):
 		return errors.New("both layers of the top RBM are continuous, so its partition function may be infinite")
 	}
 	return nil

@@ -220,15 +220,14 @@ func withDefaults(s pretrain.Settings, visible, hidden layers.Layer) pretrain.Se
 	return s
 }
 
-func learnsNoise(u layers.Units) bool  { return u.LearnOwn }
-func isContinuous(u layers.Units) bool { return u.Levels == 0 }
+func learnsNoise(u layers.Units) bool { return u.LearnOwn }
 
 // usualRate is the units' safe rate, which suits large RBMs. A small one with continuous units
 // on only one side takes a multiple of it, or it would hardly leave its start.
 func usualRate(usual pretrain.Settings, visible, hidden layers.Layer) any {
 	const largeWeights, mostFactor = 4096, 5
 	rate := withDefaults(pretrain.Settings{}, visible, hidden).Rate
-	if visible.Has(isContinuous) != hidden.Has(isContinuous) {
+	if visible.Has(layers.Units.Continuous) != hidden.Has(layers.Units.Continuous) {
 		rate *= float64(min(max(largeWeights/(visible.Width()*hidden.Width()), 1), mostFactor))
 	}
 	return max(rate, usual.Rate)

@@ -57,6 +57,9 @@ type Units struct {
 // own holds the nodes of the type's own parameters.
 type Formula func(b *graph.Builder, x *Node, own gorgonia.Nodes) *Node
 
+// Continuous reports whether a unit takes real values, not whole numbers.
+func (u Units) Continuous() bool { return u.Levels == 0 }
+
 // String is the type's name.
 func (u Units) String() string { return u.Name }
 

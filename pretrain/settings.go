@@ -66,7 +66,7 @@ func (s Settings) safeRate(visible, hidden layers.Layer) float64 {
 	for _, group := range slices.Concat(visible, hidden) {
 		rate = min(rate, cmp.Or(group.Units.Rate, 0.001))
 	}
-	if s.Persistent && visible.Has(isContinuous) && !hidden.Has(func(u layers.Units) bool { return !u.Binary() }) {
+	if s.Persistent && visible.Has(layers.Units.Continuous) && !hidden.Has(func(u layers.Units) bool { return !u.Binary() }) {
 		// The rate of continuous units allows for momentum, and would hardly move the weights without it.
 		// Over binary hidden units, steps begin to overshoot at about 6 / units.
 		stride := min(0.02, 2.5/float64(visible.Width()+hidden.Width()))
@@ -99,7 +99,7 @@ func (s Settings) Resolved(visible, hidden layers.Layer) (Settings, error) {
 			s.Schedule = train.Linear
 		}
 	}
-	noisy := visible.Has(isContinuous)
+	noisy := visible.Has(layers.Units.Continuous)
 	learnsNoise := visible.Has(func(u layers.Units) bool { return u.LearnOwn })
 	switch {
 	case s.Reconstruction < Automatic || s.Reconstruction > MeanField:

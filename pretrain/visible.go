@@ -31,15 +31,13 @@ func VisibleFor(data datasets.Rows) layers.Layer {
 	return layers.Gaussian(1).Of(data.Width())
 }
 
-func isContinuous(u layers.Units) bool { return u.Levels == 0 }
-
 // largestTypical is how far from zero a real-valued column may typically lie, in units of its σ.
 // Beyond it, hidden units saturate at once and learn nothing.
 const largestTypical = 20
 
 // checkRange refuses, from a sample of the rows, data that the units cannot model.
 func checkRange(visible layers.Layer, data datasets.Rows) error {
-	if err := visible.CheckRange(data); err != nil || !visible.Has(isContinuous) {
+	if err := visible.CheckRange(data); err != nil || !visible.Has(layers.Units.Continuous) {
 		return err
 	}
 	sizes, err := batch.Map(tensor.Float32, func(b *graph.Builder, v *graph.Node) *graph.Node {

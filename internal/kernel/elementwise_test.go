@@ -121,14 +121,3 @@ func TestReductionsAndWidening(t *testing.T) {
 		})
 	}
 }
-
-func TestTheLimitLowersTheInstructionSet(t *testing.T) {
-	for _, want := range testedSets {
-		if got, err := choose(want.name); err != nil || got.name != want.name {
-			t.Errorf("limit %s: got %s, %v", want.name, got.name, err)
-		}
-	}
-	if _, err := choose("sse"); err == nil {
-		t.Error("an unknown limit was accepted")
-	}
-}

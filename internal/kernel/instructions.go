@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -31,8 +32,16 @@ const denseRows = 6
 // limitVariable names the environment variable that holds the kernels to a lower instruction set.
 const limitVariable = "DBN_ISA"
 
-// setNames runs from the lowest instruction set to the highest.
-var setNames = []string{"portable", "avx2", "avx512"}
+// setNames lists an architecture's instruction sets, from the lowest to the highest.
+func setNames(architecture string) []string {
+	switch architecture {
+	case "amd64":
+		return []string{"portable", "avx2", "avx512"}
+	case "arm64":
+		return []string{"portable", "neon"}
+	}
+	return []string{"portable"}
+}
 
 var (
 	set32, errLimit = choose(os.Getenv(limitVariable))
@@ -45,18 +54,18 @@ func supported() []*instructionSet[float32] {
 }
 
 func choose(limit string) (*instructionSet[float32], error) {
-	sets := supported()
-	highest := slices.Index(setNames, strings.ToLower(limit))
+	sets, names := supported(), setNames(runtime.GOARCH)
+	highest := slices.Index(names, strings.ToLower(limit))
 	switch {
 	case limit == "":
 		return sets[len(sets)-1], nil
 	case highest < 0:
-		return sets[0], fmt.Errorf("%s is %q; use one of %s, or leave it unset", limitVariable, limit, strings.Join(setNames, ", "))
+		return sets[0], fmt.Errorf("%s is %q; on %s use one of %s, or leave it unset", limitVariable, limit, runtime.GOARCH, strings.Join(names, ", "))
 	}
 	return sets[min(highest, len(sets)-1)], nil
 }
 
-// InstructionSet names the float32 kernels in use. It fails if DBN_ISA names none.
+// InstructionSet names the float32 kernels in use. It fails if DBN_ISA names none of this architecture's.
 func InstructionSet() (string, error) { return set32.name, errLimit }
 
 func active[T Float]() *instructionSet[T] {

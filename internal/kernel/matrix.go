@@ -2,7 +2,7 @@
 //
 // Every output of a product is one chain of multiply-adds in ascending order, and every random draw
 // is a hash of its position. So a result does not depend on the number of threads, the batch size,
-// or whether zeros were skipped, and AVX2 and AVX-512 give the same bits.
+// or whether zeros were skipped, and AVX2, AVX-512 and NEON give the same bits.
 package kernel
 
 // Float is an element type. float32 runs on assembly where there is any.

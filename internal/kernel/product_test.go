@@ -9,15 +9,18 @@ import (
 )
 
 func randomTerm(r *rand.Rand, rows, cols int, density float64) Term[float32] {
-	depth := pick(r, awkwardSizes...)
+	return termOf(r, rows, pick(r, awkwardSizes...), cols, normals(r, density), normals(r, 1))
+}
+
+func termOf(r *rand.Rand, rows, depth, cols int, a, b func() float32) Term[float32] {
 	term := Term[float32]{TransposeA: r.IntN(2) == 0, TransposeB: r.IntN(2) == 0, Scale: pick[float32](r, 1, 1, -0.25)}
-	operand := func(rows, cols int, transposed bool, density float64) Matrix[float32] {
+	operand := func(rows, cols int, transposed bool, value func() float32) Matrix[float32] {
 		if transposed {
 			rows, cols = cols, rows
 		}
-		return newGuarded(r, rows, cols, normals(r, density)).Matrix
+		return newGuarded(r, rows, cols, value).Matrix
 	}
-	term.A, term.B = operand(rows, depth, term.TransposeA, density), operand(depth, cols, term.TransposeB, 1)
+	term.A, term.B = operand(rows, depth, term.TransposeA, a), operand(depth, cols, term.TransposeB, b)
 	return term
 }
 

@@ -36,6 +36,7 @@ var avx2 = assembly{
 
 var avx512 = assembly{
 	lanes:     16,
+	narrower:  &avx2,
 	dense:     []denseKernel{dense1AVX512, dense2AVX512, dense3AVX512, dense4AVX512},
 	sparse:    []sparseKernel{sparse1AVX512, sparse2AVX512, sparse3AVX512, sparse4AVX512, sparse5AVX512, sparse6AVX512, sparse7AVX512, sparse8AVX512},
 	compress:  compressAVX512,

@@ -1,4 +1,4 @@
-package main
+package x86
 
 import (
 	"encoding/binary"
@@ -6,15 +6,15 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/dbn/dbn/internal/kernel/_asm/spec"
 )
 
-// compress emits the listing of each row's non-zero entries. It may write a vector past a list's end.
-func (s isa) compress() string {
-	const signature = "func(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride, rows, cols int)"
-	return s.function("compress", signature, func() {
+func (s isa) Compress() string {
+	return s.function("compress", spec.CompressSignature, func() {
 		columns, values, spans, count := argument("columns"), argument("values"), argument("spans"), argument("next")
 		src, cols, later := argument("src"), argument("cols"), GP64()
-		tail, zero, step := s.tailMask(cols), s.zero(), s.bits(uint32(s.lanes))
+		tail, zero, step := s.tailMask(cols), s.Zero(), s.Bits(uint32(s.shape.Lanes))
 		countDown(slot("rows"), 1, func() {
 			column := s.laneNumbers()
 			MOVQ(count, Mem{Base: spans})
@@ -77,15 +77,13 @@ func setBitPositions() (words []uint32) {
 	return words
 }
 
-// transpose emits the transposition of a band of as many rows as a vector has lanes.
-// The number of columns is a multiple of four.
-func (s isa) transpose() string {
-	return s.function("transpose", "func(dst *float32, dstStride int, src *float32, srcStride, cols int)", func() {
+func (s isa) Transpose() string {
+	return s.function("transpose", spec.TransposeSignature, func() {
 		dst, dstStride, stride := argument("dst"), argument("dstStride"), argument("srcStride")
 		tripleStride := GP64()
 		LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, tripleStride)
 		quartets := []reg.Register{argument("src")}
-		for len(quartets) < s.lanes/4 {
+		for len(quartets) < s.shape.Lanes/4 {
 			next := GP64()
 			LEAQ(Mem{Base: quartets[len(quartets)-1], Index: stride, Scale: 4}, next)
 			quartets = append(quartets, next)
@@ -96,7 +94,7 @@ func (s isa) transpose() string {
 			TESTQ(U32(12), cols) // once a cache line, ask for that of each row in the next band
 			JNZ(LabelRef(fetched))
 			LEAQ(Mem{Base: quartets[len(quartets)-1], Index: stride, Scale: 4}, below)
-			for range s.lanes {
+			for range s.shape.Lanes {
 				fetch(Mem{Base: below}, 1)
 				ADDQ(stride, below)
 			}
@@ -140,15 +138,14 @@ func (s isa) loadLane(from Mem, lane int, to vec) {
 	}
 }
 
-// widen emits dst = src/divisor from bytes, for a whole number of vectors.
-func (s isa) widen() string {
-	return s.function("widen", "func(dst *float32, src *byte, count int, divisor float32)", func() {
+func (s isa) Widen() string {
+	return s.function("widen", spec.WidenSignature, func() {
 		dst, src, divisor := argument("dst"), argument("src"), s.broadcast(slot("divisor"))
-		countDown(argument("count"), s.lanes, func() {
+		countDown(argument("count"), s.shape.Lanes, func() {
 			x := s.vector()
 			VPMOVZXBD(Mem{Base: src}, x)
-			VMOVUPS(s.div(s.toFloat(x), divisor), Mem{Base: dst})
-			ADDQ(U8(s.lanes), src)
+			VMOVUPS(s.Div(s.ToFloat(x), divisor), Mem{Base: dst})
+			ADDQ(U8(s.shape.Lanes), src)
 			ADDQ(U8(s.bytes()), dst)
 		})
 	})

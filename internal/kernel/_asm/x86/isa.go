@@ -1,4 +1,4 @@
-package main
+package x86
 
 import (
 	"fmt"
@@ -7,14 +7,14 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/dbn/dbn/internal/kernel/_asm/spec"
 )
 
 // isa is all that differs between the instruction sets: widths, masks and comparisons.
-type isa struct {
-	name         string
-	lanes        int
-	denseVectors int
-}
+type isa struct{ shape spec.Shape }
+
+func (s isa) Shape() spec.Shape { return s.shape }
 
 type vec = reg.VecVirtual
 
@@ -24,8 +24,8 @@ const (
 	notEqual = 0x04 // true for NaN, so that a NaN is never skipped as a zero
 )
 
-func (s isa) wide() bool { return s.lanes == 16 }
-func (s isa) bytes() int { return 4 * s.lanes }
+func (s isa) wide() bool { return s.shape.Lanes == 16 }
+func (s isa) bytes() int { return 4 * s.shape.Lanes }
 
 func (s isa) vector() vec {
 	if s.wide() {
@@ -35,11 +35,10 @@ func (s isa) vector() vec {
 }
 
 // function emits a kernel that runs with denormals flushed to zero, and returns its name.
-// Go keeps denormals, and arithmetic on them is many times slower.
 func (s isa) function(name, signature string, body func()) string {
 	const flushToZero, denormalsAreZero = 1 << 15, 1 << 6
 
-	name += s.name
+	name += s.shape.Name
 	TEXT(name, NOSPLIT, signature)
 	Pragma("noescape")
 	callers, ours, mode := AllocLocal(4), AllocLocal(4), GP32()
@@ -120,11 +119,11 @@ func (s isa) broadcast(from Mem) vec {
 	return v
 }
 
-func (s isa) bits(word uint32) vec { return s.broadcast(table(fmt.Sprintf("word%08x", word), word)) }
+func (s isa) Bits(word uint32) vec { return s.broadcast(table(fmt.Sprintf("word%08x", word), word)) }
 
-func (s isa) number(x float64) vec { return s.bits(math.Float32bits(float32(x))) }
+func (s isa) number(x float64) vec { return s.Bits(math.Float32bits(float32(x))) }
 
-func (s isa) zero() vec {
+func (s isa) Zero() vec {
 	v := s.vector()
 	VXORPS(v, v, v)
 	return v
@@ -145,7 +144,7 @@ func (s isa) spread(word reg.Register) vec {
 // tailMask selects the lanes of the last, partial vector in a row of the given length.
 func (s isa) tailMask(length Op) reg.Register {
 	count := clone(length)
-	ANDQ(U8(s.lanes-1), count)
+	ANDQ(U8(s.shape.Lanes-1), count)
 	mask := reg.Register(s.vector())
 	if s.wide() {
 		mask = K()
@@ -179,8 +178,7 @@ func (s isa) store(v vec, to Mem, mask reg.Register) {
 	}
 }
 
-// whereLess is x in the lanes where a < b, and zero elsewhere.
-func (s isa) whereLess(a, b, x vec) vec {
+func (s isa) WhereLess(a, b, x vec) vec {
 	v := s.vector()
 	if s.wide() {
 		mask := K()
@@ -198,7 +196,7 @@ func (s isa) acrossRow(length Op, tail reg.Register, body func(offset, mask reg.
 	top, test, done := newLabel("vector"), newLabel("test"), newLabel("done")
 	offset, whole := GP64(), clone(length)
 	XORQ(offset, offset)
-	ANDQ(I8(-s.lanes), whole)
+	ANDQ(I8(-s.shape.Lanes), whole)
 	SHLQ(U8(2), whole)
 	JMP(LabelRef(test))
 	Label(top)
@@ -207,7 +205,7 @@ func (s isa) acrossRow(length Op, tail reg.Register, body func(offset, mask reg.
 	Label(test)
 	CMPQ(offset, whole)
 	JL(LabelRef(top))
-	TESTQ(U32(s.lanes-1), length)
+	TESTQ(U32(s.shape.Lanes-1), length)
 	JZ(LabelRef(done))
 	body(offset, tail)
 	Label(done)

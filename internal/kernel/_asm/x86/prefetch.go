@@ -1,4 +1,4 @@
-package main
+package x86
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -1,4 +1,4 @@
-package main
+package x86
 
 import (
 	"fmt"
@@ -6,23 +6,21 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/dbn/dbn/internal/kernel/_asm/spec"
 )
 
-// Strides are in bytes throughout.
-
-// dense emits c (+)= a·b for a panel of the given width, denseRows rows at a time.
-func (s isa) dense(vectors int) string {
-	const signature = "func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)"
-	return s.function(fmt.Sprint("dense", vectors), signature, func() {
+func (s isa) Dense(vectors int) string {
+	return s.function(fmt.Sprint("dense", vectors), spec.DenseSignature, func() {
 		bStride := argument("bStride")
-		countDown(slot("rows"), denseRows, func() {
+		countDown(slot("rows"), spec.DenseRows, func() {
 			rowEnds := denseRowEnds()
-			sums := s.startSums(denseRows, vectors)
+			sums := s.startSums(spec.DenseRows, vectors)
 
 			// The depth is cut into stretches, between which the prefetches are spread.
 			b, k, stretches := argument("b"), argument("depth"), GP64()
 			NEGQ(k)
-			MOVQ(U32(denseRows), stretches)
+			MOVQ(U32(spec.DenseRows), stretches)
 			countDown(stretches, 1, func() {
 				s.fetchEpilogue(vectors)
 				end := GP64() // −(stretches − 1)·depth/8
@@ -47,7 +45,7 @@ func (s isa) dense(vectors int) string {
 
 			s.storeSums(sums)
 			step := argument("aStride")
-			IMUL3Q(U8(denseRows), step, step)
+			IMUL3Q(U8(spec.DenseRows), step, step)
 			ADDQ(step, slot("a"))
 		})
 	})
@@ -57,7 +55,7 @@ func (s isa) dense(vectors int) string {
 func denseRowEnds() []reg.Register {
 	ends := []reg.Register{GP64()}
 	LEAQ(Mem{Base: argument("a"), Index: argument("depth"), Scale: 4}, ends[0])
-	for i := 1; i < denseRows; i++ {
+	for i := 1; i < spec.DenseRows; i++ {
 		end := clone(ends[i-1])
 		ADDQ(slot("aStride"), end)
 		CMPQ(slot("rows"), U8(i))
@@ -67,10 +65,8 @@ func denseRowEnds() []reg.Register {
 	return ends
 }
 
-// sparse emits c (+)= a·b for a panel of the given width, where a lists only its non-zero entries.
-func (s isa) sparse(vectors int) string {
-	const signature = "func(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)"
-	return s.function(fmt.Sprint("sparse", vectors), signature, func() {
+func (s isa) Sparse(vectors int) string {
+	return s.function(fmt.Sprint("sparse", vectors), spec.SparseSignature, func() {
 		columns, values, spans := argument("columns"), argument("values"), argument("spans")
 		b, bStride := argument("b"), argument("bStride")
 		countDown(argument("rows"), 1, func() {
@@ -101,7 +97,7 @@ func (s isa) startSums(rows, vectors int) [][]vec {
 	sums := make([][]vec, rows)
 	for i := range sums {
 		for range vectors {
-			sums[i] = append(sums[i], s.zero())
+			sums[i] = append(sums[i], s.Zero())
 		}
 	}
 	started := newLabel("started")
@@ -128,16 +124,15 @@ func (s isa) acrossTile(sums [][]vec, visit func(sum vec, at Mem)) (next reg.Reg
 	return c
 }
 
-// peak emits rounds of multiply-adds that touch no memory: the most arithmetic that a core can do.
-func (s isa) peak() string {
+func (s isa) Peak() string {
 	const chains = 12
-	return s.function("peak", "func(rounds int) (multiplyAdds int)", func() {
+	return s.function("peak", spec.PeakSignature, func() {
 		var sums []vec
 		for range chains {
 			sums = append(sums, s.number(1))
 		}
 		x, rounds, total := s.number(1e-3), argument("rounds"), GP64()
-		IMUL3Q(U32(chains*s.lanes), rounds, total)
+		IMUL3Q(U32(chains*s.shape.Lanes), rounds, total)
 		Store(total, Return("multiplyAdds"))
 		countDown(rounds, 1, func() {
 			for _, sum := range sums {

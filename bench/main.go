@@ -1,13 +1,14 @@
-// Command bench times dbn beside PyTorch and scikit-learn, interleaved in one run, and prints the ratios.
+// Command bench times dbn beside PyTorch, scikit-learn and ONNX Runtime, interleaved in one run, and prints
+// Markdown tables.
 //
-//	go run ./bench -python ENV/bin/python [-only cd1,mlp]
+//	go run ./bench -python ENV/bin/python [-groups targets,shapes | -only cd1,mlp]
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
-	"iter"
 	"log"
 	"os"
 	"runtime"
@@ -20,16 +21,22 @@ import (
 )
 
 var (
-	python  = flag.String("python", "", "a Python with torch and scikit-learn; without it, dbn is timed alone")
-	only    = flag.String("only", "", "comma-separated workloads")
-	rounds  = flag.Int("rounds", 5, "timed blocks for each contender; the median is reported")
+	python  = flag.String("python", "", "a Python with torch, scikit-learn, safetensors, onnx and onnxruntime; without it, dbn is timed alone")
+	groups  = flag.String("groups", "targets", "comma-separated groups: targets, features, shapes, interfaces, scaling, or all")
+	only    = flag.String("only", "", "comma-separated rows of any group, in place of -groups")
+	rounds  = flag.Int("rounds", 5, "timed blocks for each contender, and fewer in long rows; the median is reported")
+	block   = flag.Duration("block", 100*time.Millisecond, "the length of a timed block, which holds at least one step")
+	epochs  = flag.Int("epochs", 3, "of each phase in the run that the interfaces share")
 	profile = flag.String("cpuprofile", "", "file for a CPU profile")
+	serve   = flag.String("serve", "", "run steps of this row on request; the benchmark starts such processes itself")
 )
 
-// contender runs some steps of a workload, and says how long they took.
-type contender struct {
-	name string
-	time func(steps int) (time.Duration, error)
+// session is what the rows of one run share.
+type session struct {
+	folder string
+	peers  *process           // started by the first row that needs them
+	shared string             // the data that the peers have files of
+	ratios map[string]float64 // to the fastest peer, by row
 }
 
 func main() {
@@ -40,11 +47,19 @@ func main() {
 }
 
 func run() (err error) {
-	chosen := slices.DeleteFunc(workloads(), func(w workload) bool {
-		return *only != "" && !slices.Contains(strings.Split(*only, ","), w.name)
-	})
-	if len(chosen) == 0 || *rounds < 1 {
-		return errors.New("nothing to time: check -only and -rounds")
+	if *serve != "" {
+		return serveSteps(*serve)
+	}
+	if *rounds < 1 || *epochs < 1 || *block <= 0 {
+		return errors.New("-rounds, -epochs and -block must be positive")
+	}
+	tables, err := chosenTables()
+	if err != nil {
+		return err
+	}
+	set, err := kernel.InstructionSet()
+	if err != nil {
+		return err
 	}
 	if *profile != "" {
 		file, err := os.Create(*profile)
@@ -56,94 +71,37 @@ func run() (err error) {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	var others *peers
-	if *python != "" {
-		if others, err = startPeers(*python); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, others.stop()) }()
-	}
-
-	set, err := kernel.InstructionSet()
-	if err != nil {
+	s := &session{ratios: map[string]float64{}}
+	if s.folder, err = os.MkdirTemp("", "dbn-bench"); err != nil {
 		return err
 	}
-	fmt.Printf("%s kernels on %d threads; milliseconds a step\n\n", set, runtime.GOMAXPROCS(0))
-	fmt.Println("| workload | dbn | ratio to fastest | must | goal | peak GFLOP/s | peers |\n|---|--:|--:|--:|--:|--:|---|")
-	for _, w := range chosen {
-		if err := compare(w, others); err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
+	defer func() { err = errors.Join(err, s.peers.stop(), os.RemoveAll(s.folder)) }()
+
+	fmt.Printf("%s kernels on %d threads\n", set, runtime.GOMAXPROCS(0))
+	for _, t := range tables {
+		if err := t.print(s); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func compare(w workload, others *peers) error {
-	data, err := load(w.data)
-	if err != nil {
-		return err
-	}
-	next, stop := iter.Pull(ours(w, data))
-	defer stop()
-	contenders := []contender{{"dbn", func(steps int) (time.Duration, error) {
-		start := time.Now()
-		for range steps {
-			if err, _ := next(); err != nil {
-				return 0, err
-			}
-		}
-		return time.Since(start), nil
-	}}}
-	if _, err := contenders[0].time(w.WarmUp); err != nil {
-		return err
-	}
-	if others != nil {
-		more, err := others.contenders(w, data)
-		if err != nil {
-			return err
-		}
-		contenders = append(contenders, more...)
-	}
-
-	times, peak, err := interleave(contenders, w.steps)
-	if err != nil {
-		return err
-	}
-	ratio, listed := "", []string(nil)
-	for i, c := range contenders[1:] {
-		ratio = fmt.Sprintf("%.2f×", slices.Min(times[1:])/times[0])
-		listed = append(listed, fmt.Sprintf("%s %.4g", c.name, times[i+1]))
-	}
-	fmt.Printf("| %s | %.4g | %s | %g | %g | %.0f | %s |\n", w.name, times[0], ratio, w.must, w.goal, peak/1e9, strings.Join(listed, ", "))
-	return nil
-}
-
-// interleave returns each contender's median milliseconds a step, and the best multiply-add rate between them.
-func interleave(contenders []contender, steps int) (medians []float64, peak float64, err error) {
-	const settle = 250 * time.Millisecond // OpenMP's threads spin for 200 ms after their last work
-
-	blocks := make([][]float64, len(contenders))
-	for range *rounds {
-		for i, c := range contenders {
-			if i == 0 && len(contenders) > 1 {
-				time.Sleep(settle)
-			}
-			if i == 0 {
-				peak = max(peak, kernel.Peak())
-			}
-			if _, err := c.time(steps / 10); err != nil { // refills the caches
-				return nil, 0, err
-			}
-			took, err := c.time(steps)
-			if err != nil {
-				return nil, 0, err
-			}
-			blocks[i] = append(blocks[i], 1000*took.Seconds()/float64(steps))
+// chosenTables returns the tables that the flags ask for, with only the rows that they ask for.
+func chosenTables() (chosen []table, err error) {
+	wanted, known := strings.Split(cmp.Or(*only, *groups), ","), []string{"all"}
+	for _, t := range []table{targets(), features(), shapes(), interfaces(), ownGraphs(), scaling()} {
+		t.rows = slices.DeleteFunc(t.rows, func(r row) bool {
+			known = append(known, t.group, r.name)
+			return !slices.ContainsFunc(wanted, func(name string) bool { return name == r.name || name == t.group || name == "all" })
+		})
+		if len(t.rows) > 0 {
+			chosen = append(chosen, t)
 		}
 	}
-	for _, times := range blocks {
-		slices.Sort(times)
-		medians = append(medians, times[len(times)/2])
+	for _, name := range wanted {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no group or row is called %q", name)
+		}
 	}
-	return medians, peak, nil
+	return chosen, nil
 }

@@ -1,91 +1,83 @@
 package main
 
 import (
-	_ "embed"
-	"encoding/json"
+	"embed"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
+	"regexp"
 
-	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/model/onnx"
 )
 
-//go:embed peers.py
-var peersScript string
+//go:embed peers/*.py
+var peerScripts embed.FS
 
-// peers is the Python process that runs the other libraries.
-type peers struct {
-	process  *exec.Cmd
-	requests io.WriteCloser
-	answers  *json.Decoder
-	folder   string
+// peerFiles is how the peers get a job's data and model.
+type peerFiles struct {
+	Rows   string `json:"rows_file"`
+	Labels string `json:"labels_file"`
+	Model  string `json:"model_file"`
+	ONNX   string `json:"onnx_file"`
 }
 
-func startPeers(python string) (p *peers, err error) {
-	p = &peers{process: exec.Command(python, "-c", peersScript)}
-	p.process.Stderr = os.Stderr
-	if p.requests, err = p.process.StdinPipe(); err != nil {
-		return nil, err
+// library is the start of a peer's name. The peers of one library share their threads.
+var library = regexp.MustCompile(`^\w+`)
+
+// peersFor hands a job to the peers, and returns each one that can do it. Without -python there are none.
+func (s *session) peersFor(j job) (peers []*contender, err error) {
+	if *python == "" {
+		return nil, nil
 	}
-	answers, err := p.process.StdoutPipe()
+	if s.peers == nil {
+		if s.peers, err = startPeers(s.folder); err != nil {
+			return nil, err
+		}
+	}
+	files, err := s.share(j)
 	if err != nil {
 		return nil, err
-	}
-	p.answers = json.NewDecoder(answers)
-	if p.folder, err = os.MkdirTemp("", "dbn-bench"); err != nil {
-		return nil, err
-	}
-	return p, p.process.Start()
-}
-
-func (p *peers) stop() error {
-	return errors.Join(p.requests.Close(), p.process.Wait(), os.RemoveAll(p.folder))
-}
-
-func (p *peers) ask(request map[string]any, answer any) error {
-	err := json.NewEncoder(p.requests).Encode(request)
-	if err == nil {
-		err = p.answers.Decode(answer)
-	}
-	if err != nil {
-		return fmt.Errorf("the peers stopped; does this Python have torch and scikit-learn? %w", err)
-	}
-	return nil
-}
-
-// contenders hands the peers a workload and its data, and returns each one that can do it.
-func (p *peers) contenders(w workload, data *datasets.Set) (all []contender, err error) {
-	w.RowsFile, w.LabelsFile = filepath.Join(p.folder, "rows.npy"), filepath.Join(p.folder, "labels.npy")
-	labels := datasets.NewMatrix(data.Len(), 1)
-	for i, label := range data.Labels {
-		labels.Values[i] = float32(label)
 	}
 	var names []string
-	if err := errors.Join(save(w.RowsFile, data), save(w.LabelsFile, labels)); err != nil {
-		return nil, err
-	}
-	if err := p.ask(map[string]any{"workload": w}, &names); err != nil {
-		return nil, err
-	}
+	err = s.peers.ask(map[string]any{"workload": struct {
+		workload
+		peerFiles
+	}{j.workload, files}}, &names)
 	for _, name := range names {
-		all = append(all, contender{name, func(steps int) (time.Duration, error) {
-			var seconds float64
-			err := p.ask(map[string]any{"peer": name, "steps": steps}, &seconds)
-			return time.Duration(seconds * float64(time.Second)), err
-		}})
+		peer := s.peers.contender(name)
+		peer.pool = library.FindString(name)
+		peers = append(peers, peer)
 	}
-	return all, nil
+	return peers, err
 }
 
-func save(path string, rows datasets.Rows) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
+func startPeers(folder string) (*process, error) {
+	if err := os.CopyFS(folder, peerScripts); err != nil {
+		return nil, err
 	}
-	array := datasets.NewNPYWriter(file, rows.Width())
-	return errors.Join(array.Write(nil, rows), array.Finish(), file.Close())
+	command := exec.Command(*python, filepath.Join(folder, "peers", "serve.py"))
+	// glibc would hand each large temporary back to the system, and fault it in again in the next step.
+	command.Env = append(os.Environ(), "MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000")
+	return start(command)
+}
+
+func (s *session) share(j job) (files peerFiles, err error) {
+	const mostValues = 50_000_000 // the peers hold dense float32 rows, and these are more than any cache
+	in := func(name string) string { return filepath.Join(s.folder, name) }
+	files = peerFiles{in("rows.npy"), in("labels.npy"), in("model.safetensors"), in("model.onnx")}
+	if s.shared != j.data.name {
+		rows := min(j.set.Len(), mostValues/j.set.Width())
+		s.shared, err = j.data.name, errors.Join(
+			saveNPY(files.Rows, batch.Generated{Rows: rows, Columns: j.set.Width(), Fill: j.set.Read}),
+			saveNPY(files.Labels, batch.Generated{Rows: rows, Columns: 1, Fill: func(dst []float32, row int) { dst[0] = float32(j.set.Labels[row]) }}))
+	}
+	if j.model != nil {
+		err = errors.Join(err, j.model.Save(files.Model))
+	}
+	if j.Kind == predict {
+		err = errors.Join(err, onnx.Export(files.ONNX, j.model, 0))
+	}
+	return files, err
 }

@@ -1,92 +1,89 @@
 package main
 
 import (
-	"context"
 	"fmt"
-
-	"github.com/dbn/dbn/datasets"
-	"github.com/dbn/dbn/internal/batch"
+	"slices"
 )
 
-// workload is one row of the table. The exported fields go to the peers.
-type workload struct {
-	name, data string
-	must, goal float64 // ratios to the fastest peer
-	steps      int     // in each timed block
-
-	Kind       string `json:"kind"`
-	Widths     []int  `json:"widths"`
-	Batch      int    `json:"batch"`
-	GibbsSteps int    `json:"gibbs_steps"`
-	Persistent bool   `json:"persistent"`
-	MeanField  bool   `json:"mean_field"`
-	Adam       bool   `json:"adam"`
-	Dropout    bool   `json:"dropout"`
-	Epochs     int    `json:"epochs"`
-	WarmUp     int    `json:"warm_up"` // steps, so that weights and densities are realistic
-	RowsFile   string `json:"rows_file"`
-	LabelsFile string `json:"labels_file"`
+// targets is the workloads that have speed targets.
+func targets() table {
+	workloads := []workload{
+		{name: "cd1", must: 2.5, goal: 4},
+		{name: "cd10", must: 2.5, goal: 4, GibbsSteps: 10},
+		{name: "pcd", must: 2.5, goal: 4, Persistent: true},
+		{name: "pcd-small", must: 2, goal: 4, Persistent: true, Widths: []int{256}, Batch: 10},
+		{name: "cd1-mean-field", must: 1.5, goal: 2.2, MeanField: true},
+		{name: "cd1-fashion", must: 1.5, goal: 2.5, data: fashion},
+		{name: "cd1-inverted", must: 1.1, goal: 2, data: inverted},
+		{name: "mlp", must: 1.4, goal: 2, Kind: mlp},
+		{name: "mlp-adam-dropout", must: 2, goal: 3, Kind: mlp, Adam: true, Dropout: true},
+		{name: "predict", must: 1.2, goal: 2, Kind: predict, Batch: 1000},
+		{name: "predict-one", must: 1.2, goal: 2, Kind: predict, Batch: 1},
+		{name: "whole-run", must: 2, goal: 3, Kind: wholeRun, Adam: true, Dropout: true, Epochs: 3, data: mnistSample},
+	}
+	full := workload{name: "whole-run-full", must: 2, goal: 3, Kind: wholeRun, Adam: true, Dropout: true, Epochs: 1}
+	return againstPeers("targets", append(workloads, full), geometricMean{"the targets, with one whole run", names(workloads)})
 }
 
-func workloads() []workload {
-	rbm := func(name, data string, must, goal float64, change func(*workload)) workload {
-		w := workload{name: name, data: data, must: must, goal: goal, steps: 100, Kind: "rbm", Widths: []int{500}, Batch: 100, GibbsSteps: 1, WarmUp: 600}
-		if change != nil {
-			change(&w)
-		}
-		return w
-	}
-	net := func(name, kind string, must, goal float64, change func(*workload)) workload {
-		w := rbm(name, "mnist", must, goal, func(w *workload) { w.Kind, w.Widths, w.steps, w.WarmUp = kind, []int{500, 500, 2000}, 50, 200 })
-		if change != nil {
-			change(&w)
-		}
-		return w
-	}
-	return []workload{
-		rbm("cd1", "mnist", 2.5, 4, nil),
-		rbm("cd10", "mnist", 2.5, 4, func(w *workload) { w.GibbsSteps, w.steps, w.WarmUp = 10, 20, 200 }),
-		rbm("pcd", "mnist", 2.5, 4, func(w *workload) { w.Persistent = true }),
-		rbm("pcd-small", "mnist", 2, 4, func(w *workload) { w.Persistent, w.Widths, w.Batch, w.steps = true, []int{256}, 10, 500 }),
-		rbm("cd1-mean-field", "mnist", 1.5, 2.2, func(w *workload) { w.MeanField = true }),
-		rbm("cd1-fashion", "fashion-mnist", 1.5, 2.5, nil),
-		rbm("cd1-inverted", "inverted", 1.1, 2, nil),
-		net("mlp", "mlp", 1.4, 2, nil),
-		net("mlp-adam-dropout", "mlp", 2, 3, func(w *workload) { w.Adam, w.Dropout = true, true }),
-		net("predict", "predict", 1.2, 2, func(w *workload) { w.Batch, w.steps, w.WarmUp = 1000, 20, 5 }),
-		net("predict-one", "predict", 1.2, 2, func(w *workload) { w.Batch, w.steps = 1, 1000 }),
-		net("whole-run", "whole", 2, 3, func(w *workload) {
-			w.data, w.Adam, w.Dropout, w.Epochs, w.steps, w.WarmUp = "mnist-sample", true, true, 3, 1, 0
-		}),
-	}
+// features is the rest of what the library does.
+func features() table {
+	return againstPeers("features", []workload{
+		{name: "upper-500x500", Widths: deep[:2]},
+		{name: "upper-500x2000", Widths: deep},
+		{name: "gaussian", data: standardised, Visible: "gaussian", MeanField: true, Rate: 0.001},
+		{name: "gaussian-relu", data: standardised, Visible: "gaussian", Hidden: "relu", MeanField: true, Rate: 0.001},
+		{name: "up-down", Kind: upDown, GibbsSteps: 3},
+		{name: "autoencoder", Kind: autoencoder, Widths: []int{1000, 500, 250, 30}, Adam: true},
+		{name: "sample", Kind: sample, GibbsSteps: 250},
+		{name: "complete", Kind: complete, GibbsSteps: 250, data: holed},
+		{name: "ais", Kind: anneal, GibbsSteps: 500},
+		{name: "free-energy", Kind: freeEnergy, Batch: 1000},
+	})
 }
 
-func load(name string) (data *datasets.Set, err error) {
-	switch name {
-	case "mnist-sample":
-		data, _, err = datasets.MNISTSample()
-	case "fashion-mnist":
-		data, _, err = datasets.FashionMNIST(context.Background(), datasets.Cache{})
-	case "mnist":
-		data, _, err = datasets.MNIST(context.Background(), datasets.Cache{})
-	case "inverted":
-		if data, err = load("mnist"); err == nil {
-			data = inverted(data)
-		}
-	default:
-		err = fmt.Errorf("no data is called %q", name)
+// shapes is sizes, batches and densities far from MNIST's. Rates are lower where 0.05 would saturate the units.
+func shapes() table {
+	tiny := []workload{
+		{name: "cd1-11x16", data: patterns(60_000, 11, 50), Widths: []int{16}},
+		{name: "cd1-64x100", data: patterns(60_000, 64, 50), Widths: []int{100}},
 	}
-	return data, err
+	sizes := []workload{
+		{name: "cd1-1001x333", data: patterns(30_000, 1001, 50), Widths: []int{333}},
+		{name: "cd1-3072x4000", data: patterns(10_000, 3072, 50), Widths: []int{4000}, Rate: 0.01},
+		{name: "cd1-20000-sparse", data: asLIBSVM(patterns(10_000, 20_000, 0.5)), Rate: 0.01},
+	}
+	var varied []workload
+	for _, size := range []int{1, 10, 37, 512, 4096} {
+		data := patterns(50_000/size*size, 784, 20) // an epoch's batches shrink to divide its rows
+		varied = append(varied, workload{name: fmt.Sprint("cd1-batch-", size), data: data, Batch: size, Rate: min(0.05, 0.001*float64(size))})
+	}
+	for _, percent := range []float64{1, 5, 20, 50, 100} {
+		varied = append(varied, workload{name: fmt.Sprint("cd1-density-", percent), data: patterns(50_000, 784, percent)})
+	}
+	nets := []workload{
+		{name: "mlp-64-100-batch-10", Kind: mlp, data: patterns(60_000, 64, 100), Widths: []int{100}, Batch: 10},
+		{name: "mlp-1001-333-77-batch-37", Kind: mlp, data: patterns(37_000, 1001, 50), Widths: []int{333, 77}, Batch: 37},
+		{name: "mlp-3072-1024-1024-batch-512", Kind: mlp, data: patterns(30*512, 3072, 100), Widths: []int{1024, 1024}, Batch: 512},
+	}
+	for _, size := range []int{10, 37, 4096} {
+		nets = append(nets, workload{name: fmt.Sprint("predict-batch-", size), Kind: predict, Batch: size})
+	}
+	return againstPeers("shapes", slices.Concat(tiny, sizes, varied, nets),
+		geometricMean{"CD-1 on the sizes of at least 100,000 weights", names(sizes)},
+		geometricMean{"those, the batches and the densities", names(slices.Concat(sizes, varied))})
 }
 
-func inverted(set *datasets.Set) *datasets.Set {
-	return &datasets.Set{Labels: set.Labels, Classes: set.Classes, Rows: datasets.Collect(batch.Generated{
-		Rows: set.Len(), Columns: set.Width(),
-		Fill: func(dst []float32, row int) {
-			set.Read(dst, row)
-			for i, x := range dst {
-				dst[i] = 1 - x
-			}
-		},
-	})}
+// ownGraphs is a user's graph with our layers and solver in it, against PyTorch's autograd.
+func ownGraphs() table {
+	return againstPeers("interfaces", []workload{
+		{name: "own-graph-tape", Kind: ownGraphOnTape},
+		{name: "own-graph-compiled", Kind: ownGraphCompiled},
+	})
+}
+
+func names(workloads []workload) (names []string) {
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	return names
 }

@@ -20,7 +20,7 @@ import (
 // whose log Z is known, and are moved to the RBM as β goes from 0 to 1. With too few steps the estimate is too
 // low, by more than its standard error shows: check that doubling them changes little.
 func AnnealedLogZ(ctx context.Context, rbm *layers.RBM, s LikelihoodSettings) (Estimate, error) {
-	if err := cmp.Or(hasLikelihood(layers.Stack{rbm}), s.resolve()); err != nil {
+	if err := cmp.Or(HasLikelihood(layers.Stack{rbm}), s.resolve()); err != nil {
 		return Estimate{}, err
 	}
 	return anneal(ctx, rbm, tensors.Read[float64](rbm.VisibleBias), s)

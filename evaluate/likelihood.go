@@ -38,7 +38,7 @@ func (s *LikelihoodSettings) resolve() error {
 // the variational lower bound. Labels are summed out. Where a Bernoulli unit's value lies between 0 and 1,
 // it is taken as the probability of a 1, and drawn.
 func LogLikelihood(ctx context.Context, stack layers.Stack, data datasets.Rows, s LikelihoodSettings) (Estimate, error) {
-	if err := cmp.Or(hasLikelihood(stack), batch.Check(data), s.resolve()); err != nil {
+	if err := cmp.Or(HasLikelihood(stack), batch.Check(data), s.resolve()); err != nil {
 		return Estimate{}, err
 	}
 	if err := stack[0].Inputs().CheckRange(data); err != nil {
@@ -120,7 +120,7 @@ func PseudoLikelihood(ctx context.Context, rbm *layers.RBM, data datasets.Rows, 
 	if visible.Has(func(u layers.Units) bool { return !u.Binary() }) {
 		return 0, errors.New("pseudo-likelihood needs Bernoulli visible units")
 	}
-	if err := cmp.Or(hasLikelihood(layers.Stack{rbm}), visible.CheckRange(data)); err != nil {
+	if err := cmp.Or(HasLikelihood(layers.Stack{rbm}), visible.CheckRange(data)); err != nil {
 		return 0, err
 	}
 	surprise := &batch.Function{Dtype: rbm.Dtype(), Seed: seed, Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node {

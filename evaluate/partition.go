@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,23 +43,24 @@ const mostStates = 1 << 24
 // LogZ returns the log of an RBM's partition function: exactly if one of its layers has few enough states,
 // and otherwise by annealed importance sampling.
 func LogZ(ctx context.Context, rbm *layers.RBM, s LikelihoodSettings) (Estimate, error) {
-	if err := hasLikelihood(layers.Stack{rbm}); err != nil {
+	if err := HasLikelihood(layers.Stack{rbm}); err != nil {
 		return Estimate{}, err
 	}
 	switch {
 	case !summable(rbm):
 		return AnnealedLogZ(ctx, rbm, s)
-	case states(rbm.Hidden) < states(rbm.Visible):
+	case rbm.Hidden.StateCount() < rbm.Visible.StateCount():
 		return sumStates(ctx, rbm.TurnedOver())
 	}
 	return sumStates(ctx, rbm)
 }
 
 func summable(rbm *layers.RBM) bool {
-	return min(states(rbm.Visible), states(rbm.Hidden)) <= mostStates
+	return min(rbm.Visible.StateCount(), rbm.Hidden.StateCount()) <= mostStates
 }
 
-func hasLikelihood(stack layers.Stack) error {
+// HasLikelihood returns nil if LogLikelihood can measure a stack, and otherwise says why not.
+func HasLikelihood(stack layers.Stack) error {
 	if err := stack.Validate(); err != nil {
 		return err
 	}
@@ -80,36 +80,6 @@ func hasLikelihood(stack layers.Stack) error {
 	return nil
 }
 
-// states counts a layer's states, which are infinite if any unit is continuous.
-func states(layer layers.Layer) float64 {
-	count := 1.0
-	for _, group := range layer {
-		if group.Units.OneHot {
-			count *= float64(group.Width)
-		} else {
-			count *= math.Pow(cmp.Or(float64(group.Units.Levels), math.Inf(1)), float64(group.Width))
-		}
-	}
-	return count
-}
-
-// allStates has one row for each state of a discrete layer.
-func allStates(layer layers.Layer) datasets.Rows {
-	return batch.Generated{Rows: int(states(layer)), Columns: layer.Width(), Fill: func(dst []float32, number int) {
-		clear(dst)
-		for _, group := range layer {
-			if group.Units.OneHot {
-				dst[number%group.Width], number = 1, number/group.Width
-			} else {
-				for i := range group.Width {
-					dst[i], number = float32(number%group.Units.Levels), number/group.Units.Levels
-				}
-			}
-			dst = dst[group.Width:]
-		}
-	}}
-}
-
 // sumStates is log Σ e^(−F(v)) over every visible state.
 func sumStates(ctx context.Context, rbm *layers.RBM) (Estimate, error) {
 	logZ := math.Inf(-1)
@@ -117,6 +87,6 @@ func sumStates(ctx context.Context, rbm *layers.RBM) (Estimate, error) {
 		return b.Scale(rbm.Nodes(b).FreeEnergy(v), -1)
 	}).Each(ctx, func(_ int, chunk datasets.Matrix) {
 		logZ = floats.LogSumExp(append(tensors.Converted[float64](chunk.Values), logZ))
-	}, allStates(rbm.Visible))
+	}, rbm.Visible.States())
 	return Estimate{Value: logZ, Method: Exact}, err
 }

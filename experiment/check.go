@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/evaluate"
+	"github.com/dbn/dbn/layers"
+	"github.com/dbn/dbn/pretrain"
 )
 
 // This file refuses keys that are each in range, but do not fit one another or the data.
@@ -47,6 +50,9 @@ func (j *job) checkPretraining() error {
 		if visible.Has(learnsNoise) && !r.forLayer(layer).flag("pretrain.sample_visible") {
 			return errors.New("pretrain.sample_visible is false, but a learned σ needs draws; set it to true")
 		}
+		if _, err := (pretrain.Settings{Exact: r.forLayer(layer).flag("pretrain.exact")}).Resolved(visible, hidden); err != nil {
+			return fmt.Errorf("pretrain.exact, layer %d: %w", layer, err)
+		}
 		turns := false
 		if layer > 1 && (layer < r.depth() || !joined) {
 			twoBelow, _ := j.sides(layer - 1)
@@ -70,6 +76,8 @@ func (j *job) checkFinetuning() error {
 	switch {
 	case r.method() == backprop && j.schema.Task() == "":
 		return errors.New(`finetune.method is "backprop", which needs labels; name their column with --label, or --set finetune.method=none`)
+	case r.number("finetune.consistency") > 0 && r.number("finetune.input_dropout")+r.number("finetune.dropout") == 0:
+		return errors.New("finetune.consistency starts its search from the noise of dropout; make finetune.input_dropout or finetune.dropout above 0")
 	case frozen >= netDepth:
 		return fmt.Errorf("finetune.frozen is %d, which leaves none of the net's %d layers to train", frozen, netDepth)
 	case rates != nil && len(rates) != netDepth:
@@ -80,6 +88,24 @@ func (j *job) checkFinetuning() error {
 		return fmt.Errorf("finetune.class_weights has %d numbers, but there are %d classes", len(weights), len(j.schema.Classes))
 	case weights != nil && slices.Max(weights) == 0:
 		return errors.New("finetune.class_weights are all 0; make one above 0")
+	}
+	return nil
+}
+
+// checkLikelihood asks of a blank stack what measuring will ask of the trained one.
+func (j *job) checkLikelihood() (err error) {
+	if !j.recipe.flag("likelihood") {
+		return nil
+	}
+	blank := make(layers.Stack, j.depth())
+	for i := range blank {
+		visible, hidden := j.sides(i + 1)
+		if blank[i], err = layers.NewRBM(visible, hidden, 0, 0); err != nil {
+			return err
+		}
+	}
+	if err := evaluate.HasLikelihood(blank); err != nil {
+		return fmt.Errorf("likelihood is true, but %w", err)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -41,7 +42,8 @@ func (j *job) resolve() error {
 		j.chooseUpDown()
 	}
 	j.tellChoices()
-	return j.checkFinetuning()
+	j.recipe.fill(Recipe{"likelihood": false})
+	return cmp.Or(j.checkFinetuning(), j.checkLikelihood())
 }
 
 // choose sets a key that the recipe leaves open, to a value that depends on the data. The user is told.
@@ -92,7 +94,9 @@ func (j *job) dropUnused() {
 		case r.method() == upDown:
 			return slices.Contains([]string{"epochs", "batch", "rate", "schedule", "momentum", "decay", "gibbs_steps"}, name) ||
 				name == "discrimination" && j.joinsLabels()
-		case name == "class_weights":
+		case name == "adversarial":
+			return r.method() == backprop
+		case name == "class_weights", name == "consistency", name == "confidence":
 			return r.method() == backprop && j.schema.Task() == datasets.Classify
 		case name == "momentum":
 			return r.method() != noTuning && r.text("finetune.optimizer") == "sgd"
@@ -197,7 +201,7 @@ func (j *job) choosePretraining() {
 	r.fill(Recipe{
 		"pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
 		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
-		"pretrain.turn_over": false, "pretrain.pass_draws": false,
+		"pretrain.exact": false, "pretrain.turn_over": false, "pretrain.pass_draws": false,
 	})
 
 	if top := r.depth(); r.method() == autoencoder && r.hiddenUnits(top).Name == "linear" && r.number("pretrain.rate") > layers.Linear().Rate {
@@ -253,7 +257,10 @@ func (j *job) chooseByLayer(name string, rule func(usual pretrain.Settings, visi
 func (j *job) chooseBackprop() {
 	r, rows := j.recipe, j.train.Len()
 	if r.method() == backprop {
-		rows = j.train.Labelled().Len()
+		r.fill(Recipe{"finetune.adversarial": 0.0})
+		if r.number("finetune.consistency")+r.number("finetune.confidence") == 0 {
+			rows = j.train.Labelled().Len()
+		}
 	}
 	classifies := r.method() == backprop && j.schema.Task() == datasets.Classify
 	r.fill(Recipe{"finetune.optimizer": "adam", "finetune.schedule": "cosine", "finetune.frozen": 0})
@@ -273,7 +280,7 @@ func (j *job) chooseBackprop() {
 		r.fill(Recipe{"finetune.momentum": 0.9})
 	}
 	if classifies {
-		r.fill(Recipe{"finetune.class_weights": "none"})
+		r.fill(Recipe{"finetune.class_weights": "none", "finetune.consistency": 0.0, "finetune.confidence": 0.0})
 	}
 }
 

@@ -84,12 +84,8 @@ func (e evaluation) checkLabels(set *datasets.Set) error {
 
 func (e evaluation) addLikelihood(ctx context.Context, r *Result, set *datasets.Set) error {
 	e.note("measuring the likelihood, which can take minutes for a large net; fewer --runs and --steps are quicker, but rougher")
-	estimate, err := evaluate.LogLikelihood(ctx, e.model.Generative(), set, *e.Likelihood)
-	if err != nil {
-		return err
-	}
-	r.Figures["log_likelihood"], r.Figures["log_likelihood_stderr"], r.LikelihoodMethod = estimate.Value, estimate.StdError, estimate.Method
-	if first := e.model.Stack[0]; !first.Inputs().Has(func(u layers.Units) bool { return !u.Binary() }) {
+	err := r.measureLikelihood(ctx, set, *e.Likelihood)
+	if first := e.model.Stack[0]; err == nil && !first.Inputs().Has(func(u layers.Units) bool { return !u.Binary() }) {
 		r.Figures["pseudo_likelihood"], err = evaluate.PseudoLikelihood(ctx, first, set, e.Likelihood.Seed)
 	}
 	return err

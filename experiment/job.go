@@ -89,7 +89,7 @@ func (j *job) identity() identity {
 
 // stackID is the same for runs that differ only in fine-tuning.
 func (j *job) stackID() string {
-	return digest(j.trainingHash, j.recipe.portable().without("finetune.").String())
+	return digest(j.trainingHash, j.recipe.portable().without("finetune.", "likelihood").String())
 }
 
 func digest(parts ...string) string {

@@ -53,6 +53,7 @@ var kinds = map[string]kind{
 
 	"seed":               seed,
 	"checkpoint_seconds": notNegative,
+	"likelihood":         boolean,
 
 	"pretrain.epochs":         count,
 	"pretrain.batch":          size,
@@ -64,6 +65,7 @@ var kinds = map[string]kind{
 	"pretrain.warm_epochs":    count,
 	"pretrain.gibbs_steps":    chainLength,
 	"pretrain.persistent":     boolean,
+	"pretrain.exact":          boolean,
 	"pretrain.sample_visible": boolean,
 	"pretrain.centered":       boolean,
 	"pretrain.sparsity":       share,
@@ -82,6 +84,9 @@ var kinds = map[string]kind{
 	"finetune.decay":          notNegative,
 	"finetune.input_dropout":  share,
 	"finetune.dropout":        share,
+	"finetune.adversarial":    notNegative,
+	"finetune.consistency":    notNegative,
+	"finetune.confidence":     notNegative,
 	"finetune.frozen":         count,
 	"finetune.layer_rates":    listOf[float64](notNegative).notEmpty(),
 	"finetune.class_weights":  oneOf("none", "balanced").or(listOf[float64](notNegative).notEmpty()),

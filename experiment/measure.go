@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/evaluate"
@@ -30,7 +31,7 @@ func (j *job) measure(ctx context.Context, m *model.Model) (*Result, error) {
 	part, set := j.judged()
 	r, identity := newResult(m, part), j.identity()
 	r.Recipe, r.DataHash, r.Seed = identity.Recipe, identity.DataHash, j.recipe.seed()
-	if err := r.measure(ctx, set); err != nil {
+	if err := j.judge(ctx, r, set); err != nil {
 		return nil, err
 	}
 	r.Figures["train_rows"] = float64(j.train.Len())
@@ -39,15 +40,14 @@ func (j *job) measure(ctx context.Context, m *model.Model) (*Result, error) {
 	}
 	if j.validation != nil {
 		held := newResult(m, validationPart)
-		if err := held.measure(ctx, j.validation); err != nil {
+		if err := j.judge(ctx, held, j.validation); err != nil {
 			return nil, err
 		}
-		for _, name := range []string{"validation_rows", "validation_error", "validation_log_loss", "validation_rmse"} {
+		for _, name := range []string{"validation_rows", "validation_error", "validation_log_loss", "validation_rmse", "reconstruction_error", "log_likelihood"} {
 			if figure, ok := held.Figures[name]; ok {
-				r.Figures[name] = figure
+				r.Figures["validation_"+strings.TrimPrefix(name, "validation_")] = figure
 			}
 		}
-		r.Figures["validation_reconstruction_error"] = held.Figures["reconstruction_error"]
 	}
 	if j.from != nil && j.test != nil {
 		held, _ := splitOf(j.from) // it was read when the stack was inherited
@@ -57,6 +57,20 @@ func (j *job) measure(ctx context.Context, m *model.Model) (*Result, error) {
 	}
 	r.warnOfBaselines()
 	return r, r.warnOfIdleUnits(j.train, j.recipe)
+}
+
+// judge adds the figures that the recipe asks for.
+func (j *job) judge(ctx context.Context, r *Result, set *datasets.Set) error {
+	if err := r.measure(ctx, set); err != nil || !j.recipe.flag("likelihood") {
+		return err
+	}
+	return r.measureLikelihood(ctx, set, evaluate.LikelihoodSettings{Seed: j.recipe.seed()})
+}
+
+func (r *Result) measureLikelihood(ctx context.Context, set *datasets.Set, s evaluate.LikelihoodSettings) error {
+	estimate, err := evaluate.LogLikelihood(ctx, r.Model.Generative(), set, s)
+	r.Figures["log_likelihood"], r.Figures["log_likelihood_stderr"], r.LikelihoodMethod = estimate.Value, estimate.StdError, estimate.Method
+	return err
 }
 
 // measure adds the figures of the model on some rows.

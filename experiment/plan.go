@@ -58,9 +58,9 @@ func PlanAll(ctx context.Context, recipes map[string]Recipe, options Options) (m
 // netKeys are the keys that take effect after the data is read.
 func (r Recipe) netKeys() []string {
 	if r.has("from") {
-		return []string{"seed", "finetune."}
+		return []string{"seed", "likelihood", "finetune."}
 	}
-	return []string{"seed", "finetune.", "pretrain.", "layers", "visible", "sigma", "hidden"}
+	return []string{"seed", "likelihood", "finetune.", "pretrain.", "layers", "visible", "sigma", "hidden"}
 }
 
 // dataKey is the same for recipes that read, split and scale alike. The usual scaling looks at two net keys.

@@ -120,7 +120,7 @@ func (r *Result) show(name string) string {
 	switch value := r.Figures[name]; {
 	case strings.HasSuffix(name, "_rows"):
 		return fmt.Sprintf("%.0f", value)
-	case name == "log_likelihood":
+	case strings.HasSuffix(name, "log_likelihood"):
 		return fmt.Sprintf("%.2f nats a row (%s)", value, r.LikelihoodMethod)
 	case strings.HasSuffix(name, "_accuracy"), strings.HasSuffix(name, "_error") && !strings.Contains(name, "reconstruction"):
 		return fmt.Sprintf("%.2f%%", 100*value)

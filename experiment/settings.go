@@ -89,6 +89,7 @@ func (r Recipe) setLayer(layer int, s *pretrain.Settings) {
 	s.WarmEpochs = exactly(r.whole("pretrain.warm_epochs"))
 	s.GibbsSteps = r.whole("pretrain.gibbs_steps")
 	s.Persistent = r.flag("pretrain.persistent")
+	s.Exact = r.flag("pretrain.exact")
 	s.Centered = r.flag("pretrain.centered")
 	s.Sparsity = r.number("pretrain.sparsity")
 	s.SparsityCost = exactly(r.number("pretrain.sparsity_cost"))
@@ -109,6 +110,9 @@ func (r Recipe) backpropSettings(d *data, callbacks []train.Callback) finetune.S
 		Decay:        r.number("finetune.decay"),
 		InputDropout: r.number("finetune.input_dropout"),
 		Dropout:      r.number("finetune.dropout"),
+		Adversarial:  r.number("finetune.adversarial"),
+		Consistency:  r.number("finetune.consistency"),
+		Confidence:   r.number("finetune.confidence"),
 		Frozen:       r.whole("finetune.frozen"),
 		LayerRates:   r.numbers("finetune.layer_rates"),
 		ClassWeights: r.numbers("finetune.class_weights"),

@@ -18,6 +18,8 @@ var kindsOfRun = []struct {
 }{
 	{"classifier", Recipe{"pretrain.centered": true}, model.Classifier, "test_error"},
 	{"regressor", Recipe{"label": []string{"price", "age"}, "finetune.optimizer": "sgd"}, model.Regressor, "test_rmse"},
+	{"semi-supervised", Recipe{"labels": 20, "finetune.consistency": 1, "finetune.confidence": 0.1, "finetune.adversarial": 0.1}, model.Classifier, "test_error"},
+	{"density", Recipe{"label": nil, "layers": 3, "pretrain.exact": true, "likelihood": true}, model.Features, "validation_log_likelihood"},
 	{"autoencoder", Recipe{"finetune.method": "autoencoder"}, model.Autoencoder, "reconstruction_error"},
 	{"up-down", Recipe{"finetune.method": "up-down", "finetune.gibbs_steps": []int{1, 2}}, model.Classifier, "test_error"},
 	{"joined", Recipe{"finetune.method": "none", "pretrain.join_labels": true}, model.Classifier, "test_error"},

@@ -23,12 +23,16 @@ type Head struct {
 	Loss func(b *graph.Builder, pass Pass) *graph.Node
 	// Targets picks the rows of a set to train on, and their targets. nil means every row, with no targets.
 	Targets func(set *datasets.Set) (inputs *datasets.Set, targets datasets.Rows, err error)
+	// SemiSupervised makes an epoch a pass over all rows, which the loss gets as Pass.Unlabelled. The rows that
+	// Targets picks are repeated to keep up.
+	SemiSupervised bool
 }
 
 // Pass is one batch on its way through the net.
 type Pass struct {
 	Inputs, Targets *graph.Node
-	Training        bool // false on validation rows
+	Unlabelled      *graph.Node // for a SemiSupervised head, as many rows again; nil where only the targets' loss is wanted
+	Training        bool        // false on validation rows
 
 	b        *graph.Builder
 	net      layers.Net
@@ -75,7 +79,7 @@ func Backprop(ctx context.Context, net layers.Net, head Head, data *datasets.Set
 	}
 	solver, rate := s.solver()
 	loop := train.Loop{
-		Name: "backprop", Epochs: s.Epochs, Batch: s.Batch, Seed: s.Seed, Data: sources, Dtype: net.Dtype(), Callbacks: s.Callbacks,
+		Name: "backprop", Epochs: s.Epochs, Batch: s.Batch, Seed: s.Seed, Data: t.withUnlabelled(sources, data), Dtype: net.Dtype(), Callbacks: s.Callbacks,
 		Build: func(b *graph.Builder, inputs gorgonia.Nodes, _ int) train.Step { return t.step(b, inputs, solver) },
 		Tune:  func(p *train.Progress) { *rate = s.Rate * s.Schedule(p.Fraction()) },
 	}
@@ -96,6 +100,13 @@ type tuner struct {
 
 func (t *tuner) step(b *graph.Builder, inputs gorgonia.Nodes, solver graph.Solver) train.Step {
 	pass := t.pass(b, inputs, true)
+	if t.Adversarial > 0 {
+		pass.Inputs = worst(b, pass.Inputs, t.Adversarial, func(x *graph.Node) *graph.Node {
+			trial := pass
+			trial.Inputs, trial.Unlabelled = x, nil
+			return t.loss(b, trial)
+		})
+	}
 	cost := b.Mean(t.loss(b, pass))
 
 	var (
@@ -134,6 +145,9 @@ func (t *tuner) layerRate(layer int) float64 {
 
 func (t *tuner) pass(b *graph.Builder, inputs gorgonia.Nodes, training bool) Pass {
 	pass := Pass{Inputs: inputs[0], Training: training, b: b, net: t.net, settings: &t.Settings, own: new(gorgonia.Nodes)}
+	if last := len(inputs) - 1; training && t.head.SemiSupervised {
+		inputs, pass.Unlabelled = inputs[:last], inputs[last]
+	}
 	if len(inputs) > 1 {
 		pass.Targets = inputs[1]
 	}
@@ -141,6 +155,9 @@ func (t *tuner) pass(b *graph.Builder, inputs gorgonia.Nodes, training bool) Pas
 }
 
 func (t *tuner) loss(b *graph.Builder, pass Pass) *graph.Node {
+	if b.Err() != nil {
+		return nil
+	}
 	var loss *graph.Node
 	b.Fail(guard.Call("the head's Loss", func() error {
 		loss = t.head.Loss(b, pass)
@@ -156,6 +173,12 @@ func (t *tuner) validate() error {
 	switch {
 	case t.head.Loss == nil:
 		return errors.New("the head has no Loss")
+	case t.Adversarial > 0 && t.head.Targets == nil:
+		return errors.New("the setting Adversarial needs a head with targets, such as a classifier or a regressor")
+	case t.semiSupervised() && !t.head.SemiSupervised:
+		return errors.New("the settings Consistency and Confidence are for a Classifier")
+	case t.Consistency > 0 && t.InputDropout+t.Dropout == 0:
+		return errors.New("the setting Consistency starts its search from the noise of dropout; set InputDropout or Dropout")
 	case t.Frozen > len(t.net):
 		return fmt.Errorf("%d layers are to be frozen, but the net has %d", t.Frozen, len(t.net))
 	case t.LayerRates != nil && len(t.LayerRates) != len(t.net):
@@ -181,6 +204,17 @@ func (t *tuner) sources(set *datasets.Set) (used *datasets.Set, sources []datase
 		return nil, nil, fmt.Errorf("targets: %w", err)
 	}
 	return used, []datasets.Rows{used, targets}, nil
+}
+
+// withUnlabelled adds the source of Pass.Unlabelled, if the head wants it.
+func (t *tuner) withUnlabelled(sources []datasets.Rows, all datasets.Rows) (longer []datasets.Rows) {
+	if !t.head.SemiSupervised {
+		return sources
+	}
+	for _, source := range sources {
+		longer = append(longer, batch.Repeat(source, all.Len()))
+	}
+	return append(longer, all)
 }
 
 func checkData(set *datasets.Set, inputs layers.Layer) error {

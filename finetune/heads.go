@@ -21,9 +21,13 @@ func Classifier(ctx context.Context, stack layers.Stack, data *datasets.Set, s S
 		return nil, err
 	}
 	return trained(net, Backprop(ctx, net, Head{
-		Targets: Labels(s.ClassWeights),
+		Targets: Labels(s.ClassWeights), SemiSupervised: s.semiSupervised(),
 		Loss: func(b *graph.Builder, pass Pass) *graph.Node {
-			return b.SoftmaxCrossEntropy(pass.Logits(pass.Inputs), pass.Targets)
+			loss := b.SoftmaxCrossEntropy(pass.Logits(pass.Inputs), pass.Targets)
+			if pass.Unlabelled != nil {
+				return addUnlabelledCosts(b, loss, pass, s)
+			}
+			return loss
 		},
 	}, data, s))
 }

@@ -24,6 +24,12 @@ type Settings struct {
 	InputDropout float64 // the share of inputs to drop; default none
 	Dropout      float64 // the share of hidden units to drop; default none
 
+	// Adversarial moves each training row this far, as a Euclidean distance, the way that most raises its loss.
+	Adversarial float64
+	// These two make a Classifier learn from all rows, labelled or not. Consistency is the distance within which
+	// its answer should not change, and Confidence the weight on that answer's entropy.
+	Consistency, Confidence float64
+
 	Frozen       int       // how many of the lowest layers stay as they are
 	LayerRates   []float64 // a factor on Rate for each layer of the net, bottom up; default all 1
 	ClassWeights []float64 // a factor on the loss of each class; default all 1
@@ -59,6 +65,9 @@ func (s Settings) resolved() (Settings, error) {
 		setting.Resolve("Decay", &s.Decay, 0, setting.NotNegative),
 		setting.Resolve("InputDropout", &s.InputDropout, 0, setting.Share),
 		setting.Resolve("Dropout", &s.Dropout, 0, setting.Share),
+		setting.Resolve("Adversarial", &s.Adversarial, 0, setting.NotNegative),
+		setting.Resolve("Consistency", &s.Consistency, 0, setting.NotNegative),
+		setting.Resolve("Confidence", &s.Confidence, 0, setting.NotNegative),
 		setting.Resolve("Frozen", &s.Frozen, 0, setting.NotNegative),
 		setting.Resolve("Patience", &s.Patience, 10, setting.Positive),
 	)
@@ -73,6 +82,8 @@ func (s Settings) resolved() (Settings, error) {
 	}
 	return s, err
 }
+
+func (s Settings) semiSupervised() bool { return s.Consistency > 0 || s.Confidence > 0 }
 
 // solver returns a new solver, and where its rate is set.
 func (s Settings) solver() (solver graph.Solver, rate *float64) {

@@ -29,6 +29,7 @@ type CD struct {
 
 	rbm   layers.RBMNodes
 	terms []graph.Term // of Weights
+	logZ  *graph.Node  // set by NewExact
 }
 
 // NewCD adds contrastive divergence on a batch of data to the RBM's graph.
@@ -47,14 +48,19 @@ func NewCD(rbm layers.RBMNodes, v0 *graph.Node, chain Chain) CD {
 		vk = chain.reconstruct(rbm, rbm.DrawHidden(vk))
 	}
 	cd := CD{V0: v0, P0: rbm.HiddenMean(v0), VK: vk, PK: rbm.HiddenMean(vk), rbm: rbm}
+	cd.contrast(func(x *graph.Node) *graph.Node { return x })
+	return cd
+}
 
-	v0, vk = rbm.Visible.Signal(b, cd.V0), rbm.Visible.Signal(b, cd.VK)
+// contrast adds the statistics. weighted gives each row of the negative phase its weight, which is 1 on average.
+func (cd *CD) contrast(weighted func(*graph.Node) *graph.Node) {
+	rbm, b := cd.rbm, cd.rbm.Builder()
+	v0, vk := rbm.Visible.Signal(b, cd.V0), weighted(rbm.Visible.Signal(b, cd.VK))
 	p0, pk := rbm.Hidden.Signal(b, cd.P0), rbm.Hidden.Signal(b, cd.PK)
 	cd.addToWeights(graph.Correlation(v0, p0), graph.Correlation(vk, pk).Negated())
 	cd.VisibleBias = b.Sub(b.ColumnMeans(v0), b.ColumnMeans(vk))
-	cd.HiddenBias = b.Sub(b.ColumnMeans(p0), b.ColumnMeans(pk))
+	cd.HiddenBias = b.Sub(b.ColumnMeans(p0), b.ColumnMeans(weighted(pk)))
 	cd.label()
-	return cd
 }
 
 // label names the nodes for drawings. V0 is the caller's, and keeps its name.
@@ -85,9 +91,12 @@ func (cd *CD) addToWeights(terms ...graph.Term) {
 }
 
 // Cost adds the scalar mean F(V0) − mean F(VK), with VK held fixed. Add it to a cost of your own, and
-// gorgonia.Grad does contrastive divergence along with the rest.
+// gorgonia.Grad does contrastive divergence along with the rest. After NewExact it is −mean log P(V0).
 func (cd CD) Cost() *graph.Node {
 	b := cd.rbm.Builder()
+	if cd.logZ != nil {
+		return b.Mean(b.Add(cd.rbm.FreeEnergy(cd.V0), cd.logZ))
+	}
 	return b.Sub(b.Mean(cd.rbm.FreeEnergy(cd.V0)), b.Mean(cd.rbm.FreeEnergy(cd.VK)))
 }
 

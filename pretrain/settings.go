@@ -27,6 +27,7 @@ type Settings struct {
 
 	GibbsSteps     int  // default 1
 	Persistent     bool // carry the chains from batch to batch: slower to give features, far better to generate from
+	Exact          bool // run no chain, but sum over every hidden state: the likelihood's true gradient, for a tiny RBM
 	Reconstruction Reconstruction
 	Centered       bool    // take the statistics about running means of both layers
 	Sparsity       float64 // the mean activity to push hidden units towards; default none
@@ -94,6 +95,9 @@ func (s Settings) Resolved(visible, hidden layers.Layer) (Settings, error) {
 		setting.Resolve("SparsityCost", &s.SparsityCost, 1, setting.NotNegative),
 	)
 	err = cmp.Or(err, setting.Resolve("Rate", &s.Rate, s.safeRate(visible, hidden), setting.Positive))
+	if s.Exact {
+		err = cmp.Or(err, checkExact(visible, hidden))
+	}
 	if s.Schedule == nil {
 		if s.Schedule = train.Constant; s.Persistent {
 			s.Schedule = train.Linear

@@ -77,19 +77,7 @@ func newTrainer(below layers.Stack, rbm *layers.RBM, s Settings) (*trainer, erro
 
 // step adds one training step.
 func (t *trainer) step(b *graph.Builder, inputs gorgonia.Nodes) (cd CD, updates []graph.Update) {
-	rbm, v0 := t.rbm.Nodes(b), t.visible(b, inputs, true)
-	chain := Chain{Steps: t.GibbsSteps, MeanField: t.Reconstruction == MeanField}
-	if t.Persistent && b.Err() == nil {
-		if t.chains == nil {
-			t.chains = tensors.Zeros(t.rbm.Dtype(), v0.Shape()[0], rbm.Hidden.Width())
-		}
-		chain.Start = b.Parameter("chains", t.chains)
-	}
-
-	cd = NewCD(rbm, v0, chain)
-	if t.Persistent {
-		updates = append(updates, graph.Assign(chain.Start, rbm.DrawHidden(cd.VK)))
-	}
+	cd, updates = t.contrast(t.rbm.Nodes(b), t.visible(b, inputs, true))
 	if t.Sparsity > 0 {
 		cd.sparsify(t.Sparsity, t.SparsityCost)
 	}
@@ -97,6 +85,22 @@ func (t *trainer) step(b *graph.Builder, inputs gorgonia.Nodes) (cd CD, updates 
 		updates = append(updates, cd.center(b.Parameter("μ", t.visibleOffset), b.Parameter("λ", t.hiddenOffset))...)
 	}
 	return cd, append(updates, cd.Updates(&t.solver)...)
+}
+
+// contrast adds both phases, and the update that carries persistent chains to the next step.
+func (t *trainer) contrast(rbm layers.RBMNodes, v0 *graph.Node) (CD, []graph.Update) {
+	b, chain := rbm.Builder(), Chain{Steps: t.GibbsSteps, MeanField: t.Reconstruction == MeanField}
+	switch {
+	case t.Exact:
+		return NewExact(rbm, v0), nil
+	case !t.Persistent || b.Err() != nil:
+		return NewCD(rbm, v0, chain), nil
+	case t.chains == nil:
+		t.chains = tensors.Zeros(t.rbm.Dtype(), v0.Shape()[0], rbm.Hidden.Width())
+	}
+	chain.Start = b.Parameter("chains", t.chains)
+	cd := NewCD(rbm, v0, chain)
+	return cd, []graph.Update{graph.Assign(chain.Start, rbm.DrawHidden(cd.VK))}
 }
 
 // visible adds the pass from the data, and the labels if there are any, to this RBM's visible layer.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -142,19 +141,6 @@ func (s Sweep) trials() ([]Trial, error) {
 	return trials, nil
 }
 
-// overlap refuses a key that a list of tables sets too, since a setting would be named for a value that it lost.
-func (s Sweep) overlap() error {
-	for _, key := range slices.Sorted(maps.Keys(s.Grid)) {
-		table, name, _ := strings.Cut(key, ".")
-		for _, value := range s.Grid[table] {
-			if values, _ := value.(map[string]any); values[name] != nil {
-				return fmt.Errorf("%s is also set by the tables of %s; keep it in one place", key, table)
-			}
-		}
-	}
-	return nil
-}
-
 func (s Sweep) seeds(base experiment.Recipe) ([]int, error) {
 	for i, seed := range s.Seeds {
 		if slices.Contains(s.Seeds[:i], seed) {
@@ -168,46 +154,4 @@ func (s Sweep) seeds(base experiment.Recipe) ([]int, error) {
 		return []int{seed}, nil
 	}
 	return []int{1}, nil
-}
-
-// cross extends each setting by each value of one more key.
-func cross(settings []Trial, key string, values []any) (crossed []Trial, err error) {
-	labels, err := labelsOf(key, values)
-	if err != nil {
-		return nil, err
-	}
-	for _, old := range settings {
-		for i, value := range values {
-			next := Trial{Setting: append(slices.Clip(old.Setting), Choice{key, labels[i]}), recipe: maps.Clone(old.recipe)}
-			if err := set(next.recipe, key, value); err != nil {
-				return nil, err
-			}
-			crossed = append(crossed, next)
-		}
-	}
-	return crossed, nil
-}
-
-// spaceAfterComma matches quoted text too, so as to pass over the commas within it.
-var spaceAfterComma = regexp.MustCompile(`(?P<text>'[^']*'|"(?:\\.|[^"\\])*")|(?P<comma>,) `)
-
-// labelsOf spells the values of a key as --set takes them.
-func labelsOf(key string, values []any) (labels []string, err error) {
-	switch {
-	case key == "seed" || key == "seeds":
-		return nil, fmt.Errorf("%s is not a setting to compare; put seeds = %s at the top of the file", key, spell(values))
-	case len(values) == 0:
-		return nil, fmt.Errorf("%s has no values to try; give some, or remove it", key)
-	}
-	for _, value := range values {
-		label, isText := value.(string)
-		if !isText {
-			label = spaceAfterComma.ReplaceAllString(spell(value), "$text$comma")
-		}
-		if slices.Contains(labels, label) {
-			return nil, fmt.Errorf("%s has %s twice; remove one, or if the list is a single value write [%s]", key, label, spell(values))
-		}
-		labels = append(labels, label)
-	}
-	return labels, nil
 }

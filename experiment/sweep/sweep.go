@@ -23,6 +23,7 @@ type Sweep struct {
 	// Seeds are tried with every setting. The default is the recipe's one seed.
 	Seeds []int
 	// Grid holds the values to try for some keys of the recipe. Every combination is a setting.
+	// A value may be a map with a "name" and any keys of the recipe, which then move together.
 	Grid map[string][]any
 }
 
@@ -130,12 +131,16 @@ func flatten(grid map[string][]any, prefix string, table map[string]any) error {
 // checked returns a recipe with flat keys, whose values are in range.
 func checked(values map[string]any) (experiment.Recipe, error) {
 	recipe := experiment.Recipe{}
+	return recipe, setAll(recipe, values)
+}
+
+func setAll(recipe experiment.Recipe, values map[string]any) error {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if err := set(recipe, key, values[key]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return recipe, nil
+	return nil
 }
 
 func set(recipe experiment.Recipe, key string, value any) error {

@@ -89,6 +89,18 @@ func TestTablesInTheGridMoveKeysTogether(t *testing.T) {
 	}
 }
 
+func TestNamedTablesHoldAnyKeys(t *testing.T) {
+	s, err := parse(`recipe.layers = [3]
+		grid.net = [{ name = "plain" }, { name = "modern", hidden = "relu", pretrain.epochs = 0, layers = "auto" }]`)
+	must(t, err)
+	trials, err := s.trials()
+	must(t, err)
+	want := experiment.Recipe{"hidden": []string{"relu"}, "pretrain.epochs": 0, "seed": 1}
+	if got := trials[1]; got.String() != "net=modern, seed 1" || !reflect.DeepEqual(got.recipe, want) || trials[0].recipe["layers"] == nil {
+		t.Errorf("the second of %v has %v", trials, got.recipe)
+	}
+}
+
 func TestBadSweepsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nseeds = [1":                   "line 2",
@@ -100,7 +112,7 @@ func TestBadSweepsAreRefused(t *testing.T) {
 		"recipe = 3":                     "name of a recipe",
 		"recipe.layer = [3]":             "did you mean layers",
 		"grid = 3":                       "table of lists",
-		"grid.seed = [1, 2]":             "seeds = [1, 2]",
+		"grid.seed = [1, 2]":             "seeds = [1, 2, 3]",
 		"grid.labels = 5":                "such as [5]",
 		"grid.labels = []":               "no values",
 		"grid.layers = [9, 9]":           "[[9, 9]]",
@@ -111,7 +123,10 @@ func TestBadSweepsAreRefused(t *testing.T) {
 
 		"data = 'bars'\ngrid.finetune.frozen = [0, 9]": "finetune.frozen=9, seed 1: finetune.frozen is 9",
 
-		"[grid]\nfinetune = [{rate = 0.1}]\n'finetune.rate' = [0.2]": "finetune.rate is also set by the tables of finetune",
+		"[grid]\nfinetune = [{rate = 0.1}]\n'finetune.rate' = [0.2]": "finetune.rate is set by the lists of both finetune and finetune.rate",
+		"[grid]\nnet = [{name = 'a', layers = 3}]\nlayers = [4]":     "layers is set by the lists of both layers and net",
+		"grid.net = [{name = 'a', seed = 3}]":                        "seed is not a setting",
+		"grid.net = [{name = 'a', layer = 3}]":                       "did you mean layers",
 	} {
 		s, err := parse(text)
 		if err == nil {

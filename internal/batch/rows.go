@@ -85,6 +85,11 @@ func Sample(data datasets.Rows, most int) datasets.Rows {
 	}}
 }
 
+// Repeat views the data over and over, up to the given number of rows.
+func Repeat(data datasets.Rows, rows int) datasets.Rows {
+	return Generated{rows, data.Width(), func(dst []float32, row int) { data.Read(dst, row%data.Len()) }}
+}
+
 // Generated is rows that a function fills.
 type Generated struct {
 	Rows, Columns int

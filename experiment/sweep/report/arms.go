@@ -11,7 +11,7 @@ import (
 // rowKeys change the rows or the labels that a model is judged on.
 var rowKeys = []string{"data", "test", "label", "labels", "split_seed", "test_share", "validation"}
 
-// featureKeys change the values that a model reconstructs, and so the units of its reconstruction error.
+// featureKeys change the values that are modelled, and so the units of reconstruction error and likelihood.
 var featureKeys = []string{"binarize", "categorical", "data", "ignore", "label", "scaling", "use"}
 
 func compareWithFirst(rows []*Row) {
@@ -98,10 +98,10 @@ func (r *Report) settingWarnings() (warnings []string) {
 		warnings = append(warnings, "Warning: not every setting has validation rows, and one picked by its test figure "+
 			"will look better than it is; to pick one, run the sweep with validation above 0.")
 	}
-	reconstructs := slices.ContainsFunc(rows, func(row *Row) bool { return row.measure.name == reconstruction })
+	reconstructs := slices.ContainsFunc(rows, func(row *Row) bool { return row.measure.name == reconstruction || row.measure.name == surprise })
 	for _, key := range featureKeys {
 		if reconstructs && r.varies(key) {
-			warnings = append(warnings, fmt.Sprintf("Warning: %s changes what is reconstructed, so errors do not compare across its values.", key))
+			warnings = append(warnings, fmt.Sprintf("Warning: %s changes what is modelled, so the figures do not compare across its values.", key))
 		}
 	}
 	return warnings

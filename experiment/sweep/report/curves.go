@@ -36,7 +36,8 @@ func (r *Report) plotted() []*Row {
 	return rows
 }
 
-func (r *Report) curves() (pictures []viz.Picture, err error) {
+// Curves draws the mean training curves of the HTML page, with that of the validation error first if there is one.
+func (r *Report) Curves() (pictures []viz.Picture, err error) {
 	rows := r.plotted()
 	for _, plot := range plots {
 		var series []viz.Series
@@ -65,7 +66,7 @@ func (r *Report) legend(row *Row) string {
 
 // meanCurve ends where the first seed stopped, since a mean over fewer seeds would jump there.
 func (row *Row) meanCurve(phases []string, figure string) (means []float64) {
-	seeds := results(row.trials)
+	seeds := results(row.Trials)
 	for epoch := 0; ; epoch++ {
 		var reached []float64
 		for _, result := range seeds {

@@ -34,10 +34,11 @@ type Row struct {
 	// Difference compares Score with that of another row. It is nil for the rows that others are compared
 	// with, where no seed pairs up, and for settings that lost within their arm.
 	Difference *Difference
+	// Trials has one for each seed, finished or not.
+	Trials []sweep.Outcome
 
 	number  int // counts from 1
 	measure measure
-	trials  []sweep.Outcome
 }
 
 // Read sums up the sweep in a folder, and compares each setting with the first.
@@ -67,12 +68,12 @@ func Read(dir string, by ...string) (*Report, error) {
 }
 
 func newRow(number int, trials []sweep.Outcome) *Row {
-	row := &Row{Setting: trials[0].Setting, number: number, trials: trials}
+	row := &Row{Setting: trials[0].Setting, number: number, Trials: trials}
 	var scores, validation []float64
 	for _, result := range results(trials) {
 		row.measure = measureOf(result)
 		scores = append(scores, row.measure.score(result))
-		if figure, ok := result.Figures["validation_"+row.measure.name]; ok {
+		if figure, ok := row.measure.validation(result); ok {
 			validation = append(validation, figure)
 		}
 	}
@@ -95,9 +96,15 @@ func results(trials []sweep.Outcome) (finished []*experiment.Result) {
 // measure is the one figure by which a model is judged, and the rows that it is judged on. Lower is better.
 type measure struct{ part, name string }
 
-const reconstruction = "reconstruction_error"
+const (
+	reconstruction = "reconstruction_error"
+	surprise       = "negative_log_likelihood"
+)
 
 func measureOf(result *experiment.Result) measure {
+	if _, ok := result.Figures["log_likelihood"]; ok {
+		return measure{result.Part, surprise}
+	}
 	for _, name := range []string{"error", "rmse"} {
 		if _, ok := result.Figures[result.Part+"_"+name]; ok {
 			return measure{result.Part, name}
@@ -107,10 +114,22 @@ func measureOf(result *experiment.Result) measure {
 }
 
 func (m measure) score(result *experiment.Result) float64 {
-	if m.name == reconstruction {
+	switch m.name {
+	case reconstruction:
 		return result.Figures[reconstruction]
+	case surprise:
+		return -result.Figures["log_likelihood"]
 	}
 	return result.Figures[m.part+"_"+m.name]
+}
+
+func (m measure) validation(result *experiment.Result) (figure float64, ok bool) {
+	if m.name == surprise {
+		figure, ok = result.Figures["validation_log_likelihood"]
+		return -figure, ok
+	}
+	figure, ok = result.Figures["validation_"+m.name]
+	return figure, ok
 }
 
 // keys returns those of the grid.

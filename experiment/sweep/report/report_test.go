@@ -144,8 +144,24 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestLikelihoodOutranksReconstruction(t *testing.T) {
+	dir := t.TempDir()
+	var trials []sweep.Trial
+	for i, nats := range []float64{-90, -80} {
+		result := &experiment.Result{Part: "test", Recipe: fmt.Sprint(i), Figures: map[string]float64{
+			"log_likelihood": nats - 1, "validation_log_likelihood": nats, "reconstruction_error": 1, "validation_reconstruction_error": float64(i),
+		}}
+		writeJSON(t, filepath.Join(dir, "trials", result.ID(), "result.json"), result)
+		trials = append(trials, sweep.Trial{Setting: sweep.Setting{{Key: "arm", Value: "a"}, {Key: "rate", Value: result.Recipe}}, ID: result.ID()})
+	}
+	writeJSON(t, filepath.Join(dir, "sweep.json"), trials)
+	if row := read(t, dir, "arm").Rows[1]; !row.Best || row.Figure != "test_negative_log_likelihood" || row.Score.Mean != 81 {
+		t.Errorf("the likelier setting is %+v", row)
+	}
+}
+
 func TestUnsoundComparisonsAreFlagged(t *testing.T) {
-	const unvalidated, units = "not every setting has validation rows", "scaling changes what is reconstructed"
+	const unvalidated, units = "not every setting has validation rows", "scaling changes what is modelled"
 	for _, c := range []struct {
 		figures map[string]float64
 		want    string

@@ -35,7 +35,7 @@ func (r *Report) html() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	pictures, err := r.curves()
+	pictures, err := r.Curves()
 	if err != nil {
 		return nil, err
 	}

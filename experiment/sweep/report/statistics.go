@@ -37,13 +37,13 @@ type Difference struct {
 // less returns nil if the rows have no seed or no figure in common.
 func (row *Row) less(other *Row) *Difference {
 	theirs := map[int]float64{}
-	for _, trial := range other.trials {
+	for _, trial := range other.Trials {
 		if trial.Result != nil {
 			theirs[trial.Seed] = other.measure.score(trial.Result)
 		}
 	}
 	var gaps []float64
-	for _, trial := range row.trials {
+	for _, trial := range row.Trials {
 		if their, ok := theirs[trial.Seed]; ok && trial.Result != nil {
 			gaps = append(gaps, row.measure.score(trial.Result)-their)
 		}

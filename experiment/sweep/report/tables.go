@@ -54,7 +54,7 @@ func (r *Report) summary(heading string, rows []*Row, compare bool) table {
 		}
 	}
 
-	addColumn("seeds", func(row *Row) string { return fmt.Sprintf("%d of %d", row.Score.Count, len(row.trials)) })
+	addColumn("seeds", func(row *Row) string { return fmt.Sprintf("%d of %d", row.Score.Count, len(row.Trials)) })
 	for _, alike := range group(finished(rows), func(row *Row) string { return row.Figure }) {
 		m := alike[0].measure
 		addColumn("validation_"+m.name, func(row *Row) string { return m.showFor(row, row.Validation) })
@@ -135,7 +135,7 @@ func (r *Report) unfinished() table {
 func (r *Report) warnings() table {
 	t := table{Heading: "Warnings", Header: []string{"#", "seeds", "the first warning"}}
 	for _, row := range r.Rows {
-		warned := slices.DeleteFunc(results(row.trials), func(result *experiment.Result) bool { return len(result.Warnings) == 0 })
+		warned := slices.DeleteFunc(results(row.Trials), func(result *experiment.Result) bool { return len(result.Warnings) == 0 })
 		if len(warned) > 0 {
 			t.Cells = append(t.Cells, []string{strconv.Itoa(row.number), fmt.Sprintf("%d of %d", len(warned), row.Score.Count), warned[0].Warnings[0]})
 		}

@@ -3,30 +3,27 @@ package finetune_test
 import (
 	"context"
 	"math"
-	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/finetune"
 	"github.com/dbn/dbn/internal/kit"
+	"github.com/dbn/dbn/internal/tensors"
 	"github.com/dbn/dbn/layers"
 	"github.com/dbn/dbn/train"
 )
 
-// slopes is the gradient of a row's cross-entropy by its values, from central differences.
-func slopes(net layers.Net, row []float32, label int) (gradient []float64) {
-	for i := range row {
-		lossAt := func(nudge float32) float64 {
-			moved := datasets.Matrix{Values: slices.Clone(row), Columns: len(row)}
-			moved.Values[i] += nudge
-			return -math.Log(predict(net, moved)[label])
-		}
-		gradient = append(gradient, (lossAt(0.02)-lossAt(-0.02))/0.04)
-	}
-	return gradient
+// moved takes a row along the gradient of its cross-entropy, found by central differences.
+func moved(net layers.Net, row []float32, label int, distance float64) datasets.Matrix {
+	x, gradient := tensors.Converted[float64](row), make([]float64, len(row))
+	fd.Gradient(gradient, func(x []float64) float64 { return -math.Log(predict(net, kit.Matrix(x))[label]) },
+		x, &fd.Settings{Formula: fd.Central, Step: 0.02})
+	floats.AddScaled(x, distance/floats.Norm(gradient, 2), gradient)
+	return kit.Matrix(x)
 }
 
 func TestAnAdversarialStepIsAPlainOneOnMovedRows(t *testing.T) {
@@ -34,10 +31,7 @@ func TestAnAdversarialStepIsAPlainOneOnMovedRows(t *testing.T) {
 	data, s := datasets.Bars(8, 1), finetune.Settings{Epochs: train.Zero, Optimizer: finetune.SGD, Rate: 1}
 	start, rows := classifier(t, data, s), datasets.Collect(data)
 	for i, label := range data.Labels {
-		gradient := slopes(start, rows.Row(i), label)
-		for j, slope := range gradient {
-			rows.Row(i)[j] += float32(distance * slope / floats.Norm(gradient, 2))
-		}
+		copy(rows.Row(i), moved(start, rows.Row(i), label, distance).Values)
 	}
 	s.Epochs = 1
 	want := classifier(t, &datasets.Set{Rows: rows, Labels: data.Labels, Classes: data.Classes}, s)
@@ -45,26 +39,30 @@ func TestAnAdversarialStepIsAPlainOneOnMovedRows(t *testing.T) {
 	kit.Close(t, "the parameters", parameters(classifier(t, data, s)...), parameters(want...), 1e-4)
 }
 
-func TestUnlabelledCostsDoWhatTheyAreFor(t *testing.T) {
-	data, rows := kit.Must(bars.KeepLabels(2, 1)), datasets.Collect(bars)
-	trained := func(consistency, confidence float64) layers.Net {
-		// Without either, an epoch has only the two labelled rows.
-		return classifier(t, data, finetune.Settings{Epochs: 150, Rate: 0.02, InputDropout: 0.1, Consistency: consistency, Confidence: confidence})
+// With two classes the worst way is along the slope of either's loss, forwards or backwards.
+func TestUnlabelledCostsAreThoseOfAllRows(t *testing.T) {
+	const distance, weight = 2, 3
+	stack, data, rows := kit.Stack(6, 300), kit.Must(bars.KeepLabels(2, 1)), datasets.Collect(bars)
+	net := kit.Must(finetune.Classifier(t.Context(), stack, data, finetune.Settings{Epochs: train.Zero}))
+	labelled, _ := score(kit.Must(net.Predict(data.Labelled())), data.Labelled().Labels)
+	firstCost := func(s finetune.Settings) (cost float64) {
+		s.Epochs, s.Callbacks = 1, []train.Callback{func(p *train.Progress) error { cost = p.FirstLoss; return nil }}
+		kit.Must(finetune.Classifier(t.Context(), stack, data, s))
+		return cost - labelled
 	}
-	entropy := func(net layers.Net) float64 { return stat.Entropy(predict(net, bars)) }
-	swing := func(net layers.Net) (total float64) { // as each bit is flipped in turn
-		for bit := range rows.Columns {
-			flipped := datasets.Collect(rows)
-			for i := range flipped.Len() {
-				flipped.Row(i)[bit] = 1 - rows.Row(i)[bit]
-			}
-			total += floats.Distance(predict(net, flipped), predict(net, rows), 2)
+
+	var entropy, least, most float64
+	for i := range rows.Len() {
+		belief := predict(net, datasets.Matrix{Values: rows.Row(i), Columns: rows.Columns})
+		doubt := func(distance float64) float64 {
+			return stat.CrossEntropy(belief, predict(net, moved(net, rows.Row(i), 0, distance))) / float64(rows.Len())
 		}
-		return total
+		entropy += doubt(0)
+		least, most = least+min(doubt(distance), doubt(-distance)), most+max(doubt(distance), doubt(-distance))
 	}
-	plain := trained(0, 0)
-	kit.Below(t, "the entropy with Confidence", entropy(trained(0, 1)), 0.7*entropy(plain))
-	kit.Below(t, "the change of the answers with Consistency", swing(trained(2, 0)), 0.7*swing(plain))
+	kit.Near(t, "the cost of Confidence", firstCost(finetune.Settings{Confidence: weight}), weight*entropy, 1e-4)
+	noise := (least - entropy) / 4 // of dropout; a move in a random direction would cost a sixth
+	kit.Near(t, "the cost of Consistency", firstCost(finetune.Settings{Consistency: distance, Dropout: 0.01}), (least+most)/2, (most-least)/2+noise)
 }
 
 func TestSemiSupervisedRunsResume(t *testing.T) {

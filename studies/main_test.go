@@ -32,7 +32,7 @@ func TestStudiesAreDrawn(t *testing.T) {
 		"4": {"pretrain.epochs": {0}, "finetune.epochs": {1, 2}},
 		"5": {"pretrain.epochs": {1, 2}, "gradient": {map[string]any{"name": "exact", "pretrain.exact": true, "likelihood": true}}},
 	} {
-		s := sweep.Sweep{Recipe: map[string]any{"data": "bars", "layers": 2, "finetune.epochs": 1}, Grid: grid}
+		s := sweep.Sweep{Recipe: map[string]any{"data": "bars", "layers": 2, "hidden": "bernoulli", "finetune.epochs": 1}, Grid: grid}
 		if number == "4" {
 			s.Recipe["data"] = "mnist-sample"
 		}

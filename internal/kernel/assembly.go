@@ -8,8 +8,8 @@ import "unsafe"
 
 // The assembly takes strides in bytes, and checks no bounds.
 type (
-	denseKernel       func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-	sparseKernel      func(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+	denseKernel       func(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+	sparseKernel      func(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 	elementwiseKernel func(operands [4]*float32, strides [4]int, rows, cols, first, pitch int, salts [2]uint32, coefficients [6]float32)
 )
 
@@ -18,6 +18,7 @@ type assembly struct {
 	lanes       int
 	narrower    *assembly     // the set with the next fewer lanes, if there is one
 	dense       []denseKernel // by width: one vector, two, …
+	shortDense  []denseKernel // the same with one row fewer
 	sparse      []sparseKernel
 	compress    func(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride, rows, cols int)
 	transpose   func(dst *float32, dstStride int, src *float32, srcStride, cols int)
@@ -34,13 +35,24 @@ func (k *assembly) named(name string) *instructionSet[float32] {
 	}
 }
 
-func (k *assembly) multiplyDense(c, a, b Matrix[float32], accumulate bool, next ahead[float32]) {
-	k.dense[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.Data[0], 4*a.Stride, &b.Data[0], 4*b.Stride, a.Rows, a.Cols, accumulate, next.starts, next.strides)
+// multiplyDense starts with as many short tiles as leave a whole number of full ones.
+func (k *assembly) multiplyDense(c, a, b Matrix[float32], accumulate bool, next ahead) {
+	multiply := func(kernels []denseKernel, first, rows int, next ahead) {
+		kernels[b.Cols/k.lanes-1](&c.Data[first*c.Stride], 4*c.Stride, &a.Data[first*a.Stride], 4*a.Stride, &b.Data[0], 4*b.Stride,
+			rows, a.Cols, accumulate, next.starts, next.strides, next.upcoming)
+	}
+	short := min((roundUp(a.Rows, denseRows)-a.Rows)*(denseRows-1), a.Rows)
+	if short > 0 {
+		multiply(k.shortDense, 0, short, next)
+	}
+	if short < a.Rows {
+		multiply(k.dense, short, a.Rows-short, next.after(short))
+	}
 }
 
-func (k *assembly) multiplySparse(c Matrix[float32], a compressed[float32], b Matrix[float32], accumulate bool, next ahead[float32]) {
+func (k *assembly) multiplySparse(c Matrix[float32], a compressed[float32], b Matrix[float32], accumulate bool, next ahead) {
 	k.sparse[b.Cols/k.lanes-1](&c.Data[0], 4*c.Stride, &a.columns[0], &a.values[0], &a.spans[0],
-		&b.Data[0], 4*b.Stride, len(a.spans), accumulate, next.starts, next.strides)
+		&b.Data[0], 4*b.Stride, len(a.spans), accumulate, next.starts, next.strides, next.upcoming)
 }
 
 func (k *assembly) compressRows(dst compressed[float32], next int, src Matrix[float32]) {

@@ -16,8 +16,8 @@ type instructionSet[T Float] struct {
 	denseWidth int // the most columns that dense takes
 	panelWidth int // the most columns that sparse takes
 
-	dense       func(c, a, b Matrix[T], accumulate bool, next ahead[T]) // may write rows of c up to a multiple of denseRows
-	sparse      func(c Matrix[T], a compressed[T], b Matrix[T], accumulate bool, next ahead[T])
+	dense       func(c, a, b Matrix[T], accumulate bool, next ahead) // may write rows of c up to a multiple of denseRows
+	sparse      func(c Matrix[T], a compressed[T], b Matrix[T], accumulate bool, next ahead)
 	compress    func(dst compressed[T], next int, src Matrix[T])
 	transpose   func(dst, src Matrix[T])
 	elementwise func(Function, operands[T])

@@ -7,34 +7,40 @@ package kernel
 func pause()
 
 //go:noescape
-func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
 func compressAVX2(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)
@@ -103,40 +109,52 @@ func momentumAVX2(operands [4]*float32, strides [4]int, rows int, cols int, firs
 func adamAVX2(operands [4]*float32, strides [4]int, rows int, cols int, first int, pitch int, salts [2]uint32, coefficients [6]float32)
 
 //go:noescape
-func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
 func compressAVX512(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride int, rows int, cols int)

@@ -9,9 +9,9 @@ TEXT ·pause(SB), NOSPLIT, $0
 	PAUSE
 	RET
 
-// func dense1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·dense1AVX2(SB), NOSPLIT, $8-120
+TEXT ·dense6x1AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -84,7 +84,7 @@ loop3:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
 fetched4:
@@ -93,7 +93,7 @@ fetched4:
 	JZ         fetched5
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
 fetched5:
@@ -102,17 +102,38 @@ fetched5:
 	JZ         fetched6
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
 fetched6:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched7
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop8:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop9:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop9
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop8
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched7:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test8
+	JMP   test11
 
-loop7:
+loop10:
 	VMOVUPS      (R10), Y6
 	VBROADCASTSS (DX)(R11*4), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -129,9 +150,9 @@ loop7:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test8:
+test11:
 	CMPQ     R11, AX
-	JL       loop7
+	JL       loop10
 	SUBQ     $0x01, R12
 	JG       loop3
 	MOVQ     c+0(FP), AX
@@ -157,9 +178,9 @@ test8:
 	VZEROUPPER
 	RET
 
-// func dense2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·dense2AVX2(SB), NOSPLIT, $8-120
+TEXT ·dense6x2AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -167,7 +188,7 @@ TEXT ·dense2AVX2(SB), NOSPLIT, $8-120
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), CX
 
-loop9:
+loop12:
 	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (AX)(DX*4), DX
@@ -204,7 +225,7 @@ loop9:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPB    accumulate+64(FP), $0x00
-	JE      started10
+	JE      started13
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -225,16 +246,16 @@ loop9:
 	VMOVUPS 32(AX), Y11
 	ADDQ    cStride+8(FP), AX
 
-started10:
+started13:
 	MOVQ b+32(FP), R10
 	MOVQ depth+56(FP), R11
 	NEGQ R11
 	MOVQ $0x00000006, R12
 
-loop11:
+loop14:
 	MOVQ  ahead_0+72(FP), R13
 	TESTQ R13, R13
-	JZ    fetched12
+	JZ    fetched15
 	LEAQ  (R13), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -244,35 +265,56 @@ loop11:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
-fetched12:
+fetched15:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched13
+	JZ         fetched16
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched13:
+fetched16:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched14
+	JZ         fetched17
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched14:
+fetched17:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched18
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop19:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop20:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop20
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop19
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched18:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test16
+	JMP   test22
 
-loop15:
+loop21:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (DX)(R11*4), Y14
@@ -296,11 +338,11 @@ loop15:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test16:
+test22:
 	CMPQ     R11, AX
-	JL       loop15
+	JL       loop21
 	SUBQ     $0x01, R12
-	JG       loop11
+	JG       loop14
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
@@ -325,118 +367,71 @@ test16:
 	IMUL3Q   $0x06, AX, AX
 	ADDQ     AX, a+16(FP)
 	SUBQ     $0x06, rows+48(FP)
-	JG       loop9
+	JG       loop12
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·sparse1AVX2(SB), NOSPLIT, $8-120
+// func dense5x1AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·dense5x1AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), CX
-	MOVQ     values+24(FP), DX
-	MOVQ     spans+32(FP), BX
-	MOVQ     b+40(FP), SI
-	MOVQ     bStride+48(FP), DI
-	MOVQ     rows+56(FP), R8
+	MOVQ     bStride+40(FP), CX
 
-loop17:
-	MOVQ  ahead_0+72(FP), R9
-	TESTQ R9, R9
-	JZ    fetched18
-	LEAQ  (R9), AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
-	MOVQ  R9, ahead_0+72(FP)
-
-fetched18:
-	MOVQ       ahead_1+80(FP), AX
-	TESTQ      AX, AX
-	JZ         fetched19
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
-	MOVQ       AX, ahead_1+80(FP)
-
-fetched19:
-	MOVQ       ahead_2+88(FP), AX
-	TESTQ      AX, AX
-	JZ         fetched20
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
-	MOVQ       AX, ahead_2+88(FP)
-
-fetched20:
+loop23:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
 	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
 	CMPB    accumulate+64(FP), $0x00
-	JE      started21
+	JE      started24
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y4
+	ADDQ    cStride+8(FP), AX
 
-started21:
-	MOVQ       (BX), AX
-	MOVQ       8(BX), R9
-	PREFETCHT0 512(CX)(R9*4)
-	PREFETCHT0 512(DX)(R9*4)
-	PREFETCHT0 256(BX)
-	JMP        test23
+started24:
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
 
-loop22:
-	MOVLQSX      (CX)(AX*4), R10
-	IMULQ        DI, R10
-	ADDQ         SI, R10
-	VBROADCASTSS (DX)(AX*4), Y1
-	VFMADD231PS  (R10), Y1, Y0
-	INCQ         AX
-
-test23:
-	CMPQ     AX, R9
-	JL       loop22
-	MOVQ     c+0(FP), AX
-	VMOVUPS  Y0, (AX)
-	ADDQ     cStride+8(FP), AX
-	MOVQ     AX, c+0(FP)
-	ADDQ     $0x10, BX
-	SUBQ     $0x01, R8
-	JG       loop17
-	VLDMXCSR (SP)
-	VZEROUPPER
-	RET
-
-// func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·sparse2AVX2(SB), NOSPLIT, $8-120
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), CX
-	MOVQ     values+24(FP), DX
-	MOVQ     spans+32(FP), BX
-	MOVQ     b+40(FP), SI
-	MOVQ     bStride+48(FP), DI
-	MOVQ     rows+56(FP), R8
-
-loop24:
-	MOVQ  ahead_0+72(FP), R9
-	TESTQ R9, R9
-	JZ    fetched25
-	LEAQ  (R9), AX
+loop25:
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched26
+	LEAQ  (R12), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
 	BYTE  $0x08
@@ -445,190 +440,166 @@ loop24:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
-	MOVQ  R9, ahead_0+72(FP)
-
-fetched25:
-	MOVQ       ahead_1+80(FP), AX
-	TESTQ      AX, AX
-	JZ         fetched26
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
-	MOVQ       AX, ahead_1+80(FP)
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
 
 fetched26:
-	MOVQ       ahead_2+88(FP), AX
+	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
 	JZ         fetched27
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
-	MOVQ       AX, ahead_2+88(FP)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
 
 fetched27:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	CMPB    accumulate+64(FP), $0x00
-	JE      started28
-	MOVQ    c+0(FP), AX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    cStride+8(FP), AX
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched28
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
 
-started28:
-	MOVQ       (BX), AX
-	MOVQ       8(BX), R9
-	PREFETCHT0 512(CX)(R9*4)
-	PREFETCHT0 512(DX)(R9*4)
-	PREFETCHT0 256(BX)
-	JMP        test30
+fetched28:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched29
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
 
-loop29:
-	MOVLQSX      (CX)(AX*4), R10
-	IMULQ        DI, R10
-	ADDQ         SI, R10
-	VBROADCASTSS (DX)(AX*4), Y2
-	VFMADD231PS  (R10), Y2, Y0
-	VFMADD231PS  32(R10), Y2, Y1
-	INCQ         AX
+loop30:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
 
-test30:
-	CMPQ     AX, R9
-	JL       loop29
+loop31:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop31
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop30
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched29:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test33
+
+loop32:
+	VMOVUPS      (R9), Y5
+	VBROADCASTSS (DX)(R10*4), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (BX)(R10*4), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (SI)(R10*4), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (DI)(R10*4), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R8)(R10*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R9
+	INCQ         R10
+
+test33:
+	CMPQ     R10, AX
+	JL       loop32
+	SUBQ     $0x01, R11
+	JG       loop25
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
-	VMOVUPS  Y1, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y1, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y2, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y3, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y4, (AX)
 	ADDQ     cStride+8(FP), AX
 	MOVQ     AX, c+0(FP)
-	ADDQ     $0x10, BX
-	SUBQ     $0x01, R8
-	JG       loop24
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop23
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·sparse3AVX2(SB), NOSPLIT, $8-120
+// func dense5x2AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·dense5x2AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
 	MOVL     AX, 4(SP)
 	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), CX
-	MOVQ     values+24(FP), DX
-	MOVQ     spans+32(FP), BX
-	MOVQ     b+40(FP), SI
-	MOVQ     bStride+48(FP), DI
-	MOVQ     rows+56(FP), R8
+	MOVQ     bStride+40(FP), CX
 
-loop31:
-	MOVQ  ahead_0+72(FP), R9
-	TESTQ R9, R9
-	JZ    fetched32
-	LEAQ  (R9), AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
-	MOVQ  R9, ahead_0+72(FP)
-
-fetched32:
-	MOVQ       ahead_1+80(FP), AX
-	TESTQ      AX, AX
-	JZ         fetched33
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
-	MOVQ       AX, ahead_1+80(FP)
-
-fetched33:
-	MOVQ       ahead_2+88(FP), AX
-	TESTQ      AX, AX
-	JZ         fetched34
-	PREFETCHT1 (AX)
-	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
-	MOVQ       AX, ahead_2+88(FP)
-
-fetched34:
+loop34:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
 	CMPB    accumulate+64(FP), $0x00
 	JE      started35
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y6
+	VMOVUPS 32(AX), Y7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Y8
+	VMOVUPS 32(AX), Y9
 	ADDQ    cStride+8(FP), AX
 
 started35:
-	MOVQ       (BX), AX
-	MOVQ       8(BX), R9
-	PREFETCHT0 512(CX)(R9*4)
-	PREFETCHT0 512(DX)(R9*4)
-	PREFETCHT0 256(BX)
-	JMP        test37
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
 
 loop36:
-	MOVLQSX      (CX)(AX*4), R10
-	IMULQ        DI, R10
-	ADDQ         SI, R10
-	VBROADCASTSS (DX)(AX*4), Y3
-	VFMADD231PS  (R10), Y3, Y0
-	VFMADD231PS  32(R10), Y3, Y1
-	VFMADD231PS  64(R10), Y3, Y2
-	INCQ         AX
-
-test37:
-	CMPQ     AX, R9
-	JL       loop36
-	MOVQ     c+0(FP), AX
-	VMOVUPS  Y0, (AX)
-	VMOVUPS  Y1, 32(AX)
-	VMOVUPS  Y2, 64(AX)
-	ADDQ     cStride+8(FP), AX
-	MOVQ     AX, c+0(FP)
-	ADDQ     $0x10, BX
-	SUBQ     $0x01, R8
-	JG       loop31
-	VLDMXCSR (SP)
-	VZEROUPPER
-	RET
-
-// func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·sparse4AVX2(SB), NOSPLIT, $8-120
-	VSTMXCSR (SP)
-	MOVL     (SP), AX
-	ORL      $0x00008040, AX
-	MOVL     AX, 4(SP)
-	VLDMXCSR 4(SP)
-	MOVQ     columns+16(FP), CX
-	MOVQ     values+24(FP), DX
-	MOVQ     spans+32(FP), BX
-	MOVQ     b+40(FP), SI
-	MOVQ     bStride+48(FP), DI
-	MOVQ     rows+56(FP), R8
-
-loop38:
-	MOVQ  ahead_0+72(FP), R9
-	TESTQ R9, R9
-	JZ    fetched39
-	LEAQ  (R9), AX
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched37
+	LEAQ  (R12), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
 	BYTE  $0x08
@@ -637,86 +608,110 @@ loop38:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
-	MOVQ  R9, ahead_0+72(FP)
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
 
-fetched39:
+fetched37:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched40
+	JZ         fetched38
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched40:
+fetched38:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched41
+	JZ         fetched39
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched41:
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	CMPB    accumulate+64(FP), $0x00
-	JE      started42
-	MOVQ    c+0(FP), AX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	ADDQ    cStride+8(FP), AX
+fetched39:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched40
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
 
-started42:
-	MOVQ       (BX), AX
-	MOVQ       8(BX), R9
-	PREFETCHT0 512(CX)(R9*4)
-	PREFETCHT0 512(DX)(R9*4)
-	PREFETCHT0 256(BX)
-	JMP        test44
+loop41:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
+
+loop42:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop42
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop41
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched40:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test44
 
 loop43:
-	MOVLQSX      (CX)(AX*4), R10
-	IMULQ        DI, R10
-	ADDQ         SI, R10
-	VBROADCASTSS (DX)(AX*4), Y4
-	VFMADD231PS  (R10), Y4, Y0
-	VFMADD231PS  32(R10), Y4, Y1
-	VFMADD231PS  64(R10), Y4, Y2
-	VFMADD231PS  96(R10), Y4, Y3
-	INCQ         AX
+	VMOVUPS      (R9), Y10
+	VMOVUPS      32(R9), Y11
+	VBROADCASTSS (DX)(R10*4), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (BX)(R10*4), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (SI)(R10*4), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (DI)(R10*4), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R8)(R10*4), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         CX, R9
+	INCQ         R10
 
 test44:
-	CMPQ     AX, R9
+	CMPQ     R10, AX
 	JL       loop43
+	SUBQ     $0x01, R11
+	JG       loop36
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
-	VMOVUPS  Y2, 64(AX)
-	VMOVUPS  Y3, 96(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y2, (AX)
+	VMOVUPS  Y3, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y4, (AX)
+	VMOVUPS  Y5, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y6, (AX)
+	VMOVUPS  Y7, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Y8, (AX)
+	VMOVUPS  Y9, 32(AX)
 	ADDQ     cStride+8(FP), AX
 	MOVQ     AX, c+0(FP)
-	ADDQ     $0x10, BX
-	SUBQ     $0x01, R8
-	JG       loop38
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop34
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse1AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparse5AVX2(SB), NOSPLIT, $8-120
+TEXT ·sparse1AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -742,15 +737,7 @@ loop45:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	BYTE  $0x0f
-	BYTE  $0x0d
-	BYTE  $0x08
-	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
 fetched46:
@@ -759,9 +746,7 @@ fetched46:
 	JZ         fetched47
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
 fetched47:
@@ -770,56 +755,59 @@ fetched47:
 	JZ         fetched48
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	PREFETCHT1 128(AX)
-	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
 fetched48:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched49
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop50:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop51:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop51
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop50
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched49:
 	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	CMPB    accumulate+64(FP), $0x00
-	JE      started49
+	JE      started52
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	VMOVUPS 128(AX), Y4
 	ADDQ    cStride+8(FP), AX
 
-started49:
+started52:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test51
+	JMP        test54
 
-loop50:
+loop53:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
-	VBROADCASTSS (DX)(AX*4), Y5
-	VFMADD231PS  (R10), Y5, Y0
-	VFMADD231PS  32(R10), Y5, Y1
-	VFMADD231PS  64(R10), Y5, Y2
-	VFMADD231PS  96(R10), Y5, Y3
-	VFMADD231PS  128(R10), Y5, Y4
+	VBROADCASTSS (DX)(AX*4), Y1
+	VFMADD231PS  (R10), Y1, Y0
 	INCQ         AX
 
-test51:
+test54:
 	CMPQ     AX, R9
-	JL       loop50
+	JL       loop53
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
-	VMOVUPS  Y1, 32(AX)
-	VMOVUPS  Y2, 64(AX)
-	VMOVUPS  Y3, 96(AX)
-	VMOVUPS  Y4, 128(AX)
 	ADDQ     cStride+8(FP), AX
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
@@ -829,9 +817,9 @@ test51:
 	VZEROUPPER
 	RET
 
-// func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse2AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparse6AVX2(SB), NOSPLIT, $8-120
+TEXT ·sparse2AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -844,10 +832,370 @@ TEXT ·sparse6AVX2(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop52:
+loop55:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched53
+	JZ    fetched56
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched56:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched57
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched57:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched58
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched58:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched59
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop60:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop61:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop61
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop60
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched59:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	CMPB    accumulate+64(FP), $0x00
+	JE      started62
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	ADDQ    cStride+8(FP), AX
+
+started62:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test64
+
+loop63:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y2
+	VFMADD231PS  (R10), Y2, Y0
+	VFMADD231PS  32(R10), Y2, Y1
+	INCQ         AX
+
+test64:
+	CMPQ     AX, R9
+	JL       loop63
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop55
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse3AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse3AVX2(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop65:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched66
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched66:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched67
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched67:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched68
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched68:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched69
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop70:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop71:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop71
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop70
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched69:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	CMPB    accumulate+64(FP), $0x00
+	JE      started72
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	ADDQ    cStride+8(FP), AX
+
+started72:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test74
+
+loop73:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y3
+	VFMADD231PS  (R10), Y3, Y0
+	VFMADD231PS  32(R10), Y3, Y1
+	VFMADD231PS  64(R10), Y3, Y2
+	INCQ         AX
+
+test74:
+	CMPQ     AX, R9
+	JL       loop73
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop65
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse4AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse4AVX2(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop75:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched76
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched76:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched77
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched77:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched78
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched78:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched79
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop80:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop81:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop81
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop80
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched79:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	CMPB    accumulate+64(FP), $0x00
+	JE      started82
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	ADDQ    cStride+8(FP), AX
+
+started82:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test84
+
+loop83:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y4
+	VFMADD231PS  (R10), Y4, Y0
+	VFMADD231PS  32(R10), Y4, Y1
+	VFMADD231PS  64(R10), Y4, Y2
+	VFMADD231PS  96(R10), Y4, Y3
+	INCQ         AX
+
+test84:
+	CMPQ     AX, R9
+	JL       loop83
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop75
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse5AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse5AVX2(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop85:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched86
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -865,32 +1213,189 @@ loop52:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched53:
+fetched86:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched54
+	JZ         fetched87
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched54:
+fetched87:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched55
+	JZ         fetched88
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched55:
+fetched88:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched89
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop90:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop91:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop91
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop90
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched89:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	CMPB    accumulate+64(FP), $0x00
+	JE      started92
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	ADDQ    cStride+8(FP), AX
+
+started92:
+	MOVQ       (BX), AX
+	MOVQ       8(BX), R9
+	PREFETCHT0 512(CX)(R9*4)
+	PREFETCHT0 512(DX)(R9*4)
+	PREFETCHT0 256(BX)
+	JMP        test94
+
+loop93:
+	MOVLQSX      (CX)(AX*4), R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
+	VBROADCASTSS (DX)(AX*4), Y5
+	VFMADD231PS  (R10), Y5, Y0
+	VFMADD231PS  32(R10), Y5, Y1
+	VFMADD231PS  64(R10), Y5, Y2
+	VFMADD231PS  96(R10), Y5, Y3
+	VFMADD231PS  128(R10), Y5, Y4
+	INCQ         AX
+
+test94:
+	CMPQ     AX, R9
+	JL       loop93
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Y0, (AX)
+	VMOVUPS  Y1, 32(AX)
+	VMOVUPS  Y2, 64(AX)
+	VMOVUPS  Y3, 96(AX)
+	VMOVUPS  Y4, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	ADDQ     $0x10, BX
+	SUBQ     $0x01, R8
+	JG       loop85
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse6AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparse6AVX2(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     columns+16(FP), CX
+	MOVQ     values+24(FP), DX
+	MOVQ     spans+32(FP), BX
+	MOVQ     b+40(FP), SI
+	MOVQ     bStride+48(FP), DI
+	MOVQ     rows+56(FP), R8
+
+loop95:
+	MOVQ  ahead_0+72(FP), R9
+	TESTQ R9, R9
+	JZ    fetched96
+	LEAQ  (R9), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R9
+	MOVQ  R9, ahead_0+72(FP)
+
+fetched96:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched97
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched97:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched98
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched98:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched99
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop100:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop101:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop101
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop100
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched99:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -898,7 +1403,7 @@ fetched55:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPB    accumulate+64(FP), $0x00
-	JE      started56
+	JE      started102
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -908,15 +1413,15 @@ fetched55:
 	VMOVUPS 160(AX), Y5
 	ADDQ    cStride+8(FP), AX
 
-started56:
+started102:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test58
+	JMP        test104
 
-loop57:
+loop103:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -929,9 +1434,9 @@ loop57:
 	VFMADD231PS  160(R10), Y6, Y5
 	INCQ         AX
 
-test58:
+test104:
 	CMPQ     AX, R9
-	JL       loop57
+	JL       loop103
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
@@ -943,14 +1448,14 @@ test58:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop52
+	JG       loop95
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse7AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparse7AVX2(SB), NOSPLIT, $8-120
+TEXT ·sparse7AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -963,10 +1468,10 @@ TEXT ·sparse7AVX2(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop59:
+loop105:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched60
+	JZ    fetched106
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -988,34 +1493,55 @@ loop59:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched60:
+fetched106:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched61
+	JZ         fetched107
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched61:
+fetched107:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched62
+	JZ         fetched108
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched62:
+fetched108:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched109
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop110:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop111:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop111
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop110
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched109:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1024,7 +1550,7 @@ fetched62:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	CMPB    accumulate+64(FP), $0x00
-	JE      started63
+	JE      started112
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -1035,15 +1561,15 @@ fetched62:
 	VMOVUPS 192(AX), Y6
 	ADDQ    cStride+8(FP), AX
 
-started63:
+started112:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test65
+	JMP        test114
 
-loop64:
+loop113:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -1057,9 +1583,9 @@ loop64:
 	VFMADD231PS  192(R10), Y7, Y6
 	INCQ         AX
 
-test65:
+test114:
 	CMPQ     AX, R9
-	JL       loop64
+	JL       loop113
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
@@ -1072,14 +1598,14 @@ test65:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop59
+	JG       loop105
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse8AVX2(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparse8AVX2(SB), NOSPLIT, $8-120
+TEXT ·sparse8AVX2(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -1092,10 +1618,10 @@ TEXT ·sparse8AVX2(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop66:
+loop115:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched67
+	JZ    fetched116
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -1117,34 +1643,55 @@ loop66:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched67:
+fetched116:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched68
+	JZ         fetched117
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched68:
+fetched117:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched69
+	JZ         fetched118
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched69:
+fetched118:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched119
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop120:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop121:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop121
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop120
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched119:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1154,7 +1701,7 @@ fetched69:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPB    accumulate+64(FP), $0x00
-	JE      started70
+	JE      started122
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -1166,15 +1713,15 @@ fetched69:
 	VMOVUPS 224(AX), Y7
 	ADDQ    cStride+8(FP), AX
 
-started70:
+started122:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test72
+	JMP        test124
 
-loop71:
+loop123:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -1189,9 +1736,9 @@ loop71:
 	VFMADD231PS  224(R10), Y8, Y7
 	INCQ         AX
 
-test72:
+test124:
 	CMPQ     AX, R9
-	JL       loop71
+	JL       loop123
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Y0, (AX)
 	VMOVUPS  Y1, 32(AX)
@@ -1205,7 +1752,7 @@ test72:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop66
+	JG       loop115
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1233,7 +1780,7 @@ TEXT ·compressAVX2(SB), NOSPLIT, $8-64
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS word00000008<>+0(SB), Y2
 
-loop73:
+loop125:
 	VMOVUPS laneNumbers<>+0(SB), Y3
 	MOVQ    SI, (BX)
 	MOVQ    srcStride+40(FP), AX
@@ -1242,9 +1789,9 @@ loop73:
 	XORQ    R10, R10
 	ANDQ    $-8, R11
 	SHLQ    $0x02, R11
-	JMP     test75
+	JMP     test127
 
-vector74:
+vector126:
 	VMOVUPS    (DI)(R10*1), Y4
 	PREFETCHT0 (R9)(R10*1)
 	LEAQ       1024(DX)(SI*4), AX
@@ -1270,11 +1817,11 @@ vector74:
 	VPADDD     Y2, Y3, Y3
 	ADDQ       $0x20, R10
 
-test75:
+test127:
 	CMPQ       R10, R11
-	JL         vector74
+	JL         vector126
 	TESTQ      $0x00000007, R8
-	JZ         done76
+	JZ         done128
 	VMASKMOVPS (DI)(R10*1), Y0, Y4
 	PREFETCHT0 (R9)(R10*1)
 	LEAQ       1024(DX)(SI*4), AX
@@ -1299,12 +1846,12 @@ test75:
 	ADDQ       AX, SI
 	VPADDD     Y2, Y3, Y3
 
-done76:
+done128:
 	MOVQ     SI, 8(BX)
 	ADDQ     $0x10, BX
 	ADDQ     srcStride+40(FP), DI
 	SUBQ     $0x01, rows+48(FP)
-	JG       loop73
+	JG       loop125
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -1860,9 +2407,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $8-40
 	LEAQ     (SI)(DX*4), DI
 	MOVQ     cols+32(FP), R8
 
-loop77:
+loop129:
 	TESTQ      $0x0000000c, R8
-	JNZ        fetched78
+	JNZ        fetched130
 	LEAQ       (DI)(DX*4), R9
 	PREFETCHT1 (R9)
 	ADDQ       DX, R9
@@ -1881,7 +2428,7 @@ loop77:
 	PREFETCHT1 (R9)
 	ADDQ       DX, R9
 
-fetched78:
+fetched130:
 	VBROADCASTF128 (SI), Y0
 	VINSERTF128    $0x01, (DI), Y0, Y0
 	VBROADCASTF128 (SI)(DX*1), Y1
@@ -1909,7 +2456,7 @@ fetched78:
 	ADDQ           $0x10, SI
 	ADDQ           $0x10, DI
 	SUBQ           $0x04, R8
-	JG             loop77
+	JG             loop129
 	VLDMXCSR       (SP)
 	VZEROUPPER
 	RET
@@ -1927,7 +2474,7 @@ TEXT ·widenAVX2(SB), NOSPLIT, $8-28
 	VBROADCASTSS divisor+24(FP), Y0
 	MOVQ         count+16(FP), DX
 
-loop79:
+loop131:
 	VPMOVZXBD (CX), Y1
 	VCVTDQ2PS Y1, Y1
 	VDIVPS    Y0, Y1, Y1
@@ -1935,7 +2482,7 @@ loop79:
 	ADDQ      $0x08, CX
 	ADDQ      $0x20, AX
 	SUBQ      $0x08, DX
-	JG        loop79
+	JG        loop131
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -1965,7 +2512,7 @@ TEXT ·peakAVX2(SB), NOSPLIT, $8-16
 	IMUL3Q       $0x00000060, AX, CX
 	MOVQ         CX, multiplyAdds+8(FP)
 
-loop80:
+loop132:
 	VFMADD231PS Y12, Y12, Y0
 	VFMADD231PS Y12, Y12, Y1
 	VFMADD231PS Y12, Y12, Y2
@@ -1979,7 +2526,7 @@ loop80:
 	VFMADD231PS Y12, Y12, Y10
 	VFMADD231PS Y12, Y12, Y11
 	SUBQ        $0x01, AX
-	JG          loop80
+	JG          loop132
 	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
@@ -2010,14 +2557,14 @@ TEXT ·linearAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop81:
+loop133:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test83
+	JMP  test135
 
-vector82:
+vector134:
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -2025,22 +2572,22 @@ vector82:
 	VMOVUPS      Y3, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test83:
+test135:
 	CMPQ         SI, DI
-	JL           vector82
+	JL           vector134
 	TESTQ        $0x00000007, DX
-	JZ           done84
+	JZ           done136
 	VBROADCASTSS coefficients_0+104(FP), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(SI*1)
 
-done84:
+done136:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop81
+	JG       loop133
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2066,36 +2613,36 @@ TEXT ·addAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop85:
+loop137:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test87
+	JMP  test139
 
-vector86:
+vector138:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test87:
+test139:
 	CMPQ       DI, R8
-	JL         vector86
+	JL         vector138
 	TESTQ      $0x00000007, BX
-	JZ         done88
+	JZ         done140
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done88:
+done140:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop85
+	JG       loop137
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2121,36 +2668,36 @@ TEXT ·subAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop89:
+loop141:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test91
+	JMP  test143
 
-vector90:
+vector142:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VSUBPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test91:
+test143:
 	CMPQ       DI, R8
-	JL         vector90
+	JL         vector142
 	TESTQ      $0x00000007, BX
-	JZ         done92
+	JZ         done144
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done92:
+done144:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop89
+	JG       loop141
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2176,36 +2723,36 @@ TEXT ·mulAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop93:
+loop145:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test95
+	JMP  test147
 
-vector94:
+vector146:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMULPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test95:
+test147:
 	CMPQ       DI, R8
-	JL         vector94
+	JL         vector146
 	TESTQ      $0x00000007, BX
-	JZ         done96
+	JZ         done148
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done96:
+done148:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop93
+	JG       loop145
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2231,36 +2778,36 @@ TEXT ·divAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop97:
+loop149:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test99
+	JMP  test151
 
-vector98:
+vector150:
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VDIVPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test99:
+test151:
 	CMPQ       DI, R8
-	JL         vector98
+	JL         vector150
 	TESTQ      $0x00000007, BX
-	JZ         done100
+	JZ         done152
 	VMASKMOVPS (CX)(DI*1), Y0, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done100:
+done152:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop97
+	JG       loop149
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2285,14 +2832,14 @@ TEXT ·expAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop101:
+loop153:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test103
+	JMP  test155
 
-vector102:
+vector154:
 	VMOVUPS      (CX)(SI*1), Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -2325,11 +2872,11 @@ vector102:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test103:
+test155:
 	CMPQ         SI, DI
-	JL           vector102
+	JL           vector154
 	TESTQ        $0x00000007, DX
-	JZ           done104
+	JZ           done156
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VBROADCASTSS word42b20000<>+0(SB), Y2
 	VBROADCASTSS wordc2b00000<>+0(SB), Y3
@@ -2361,11 +2908,11 @@ test103:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done104:
+done156:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop101
+	JG       loop153
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2423,33 +2970,33 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop105:
+loop157:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test107
+	JMP  test159
 
-vector106:
+vector158:
 	VMOVUPS (CX)(SI*1), Y1
 	VSQRTPS Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test107:
+test159:
 	CMPQ       SI, DI
-	JL         vector106
+	JL         vector158
 	TESTQ      $0x00000007, DX
-	JZ         done108
+	JZ         done160
 	VMASKMOVPS (CX)(SI*1), Y0, Y1
 	VSQRTPS    Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done108:
+done160:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop105
+	JG       loop157
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2474,35 +3021,35 @@ TEXT ·reLUAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop109:
+loop161:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test111
+	JMP  test163
 
-vector110:
+vector162:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (CX)(SI*1), Y2
 	VMAXPS  Y2, Y1, Y1
 	VMOVUPS Y1, (AX)(SI*1)
 	ADDQ    $0x20, SI
 
-test111:
+test163:
 	CMPQ       SI, DI
-	JL         vector110
+	JL         vector162
 	TESTQ      $0x00000007, DX
-	JZ         done112
+	JZ         done164
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (CX)(SI*1), Y0, Y2
 	VMAXPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*1)
 
-done112:
+done164:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop109
+	JG       loop161
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2528,14 +3075,14 @@ TEXT ·gateAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop113:
+loop165:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test115
+	JMP  test167
 
-vector114:
+vector166:
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS (DX)(DI*1), Y2
 	VMOVUPS (CX)(DI*1), Y3
@@ -2544,11 +3091,11 @@ vector114:
 	VMOVUPS Y1, (AX)(DI*1)
 	ADDQ    $0x20, DI
 
-test115:
+test167:
 	CMPQ       DI, R8
-	JL         vector114
+	JL         vector166
 	TESTQ      $0x00000007, BX
-	JZ         done116
+	JZ         done168
 	VXORPS     Y1, Y1, Y1
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VMASKMOVPS (CX)(DI*1), Y0, Y3
@@ -2556,12 +3103,12 @@ test115:
 	VANDPS     Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(DI*1)
 
-done116:
+done168:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop113
+	JG       loop165
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2586,14 +3133,14 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop117:
+loop169:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test119
+	JMP  test171
 
-vector118:
+vector170:
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMOVUPS      (CX)(SI*1), Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2631,11 +3178,11 @@ vector118:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test119:
+test171:
 	CMPQ         SI, DI
-	JL           vector118
+	JL           vector170
 	TESTQ        $0x00000007, DX
-	JZ           done120
+	JZ           done172
 	VBROADCASTSS word3f800000<>+0(SB), Y1
 	VMASKMOVPS   (CX)(SI*1), Y0, Y2
 	VBROADCASTSS word80000000<>+0(SB), Y3
@@ -2672,11 +3219,11 @@ test119:
 	VDIVPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done120:
+done172:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop117
+	JG       loop169
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2705,14 +3252,14 @@ TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop121:
+loop173:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test123
+	JMP  test175
 
-vector122:
+vector174:
 	VMOVUPS      (DX)(DI*1), Y1
 	VMOVUPS      (CX)(DI*1), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2722,11 +3269,11 @@ vector122:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test123:
+test175:
 	CMPQ         DI, R8
-	JL           vector122
+	JL           vector174
 	TESTQ        $0x00000007, BX
-	JZ           done124
+	JZ           done176
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	VMASKMOVPS   (CX)(DI*1), Y0, Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
@@ -2735,12 +3282,12 @@ test123:
 	VMULPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done124:
+done176:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop121
+	JG       loop173
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2765,14 +3312,14 @@ TEXT ·softplusAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop125:
+loop177:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-8, DI
 	SHLQ $0x02, DI
-	JMP  test127
+	JMP  test179
 
-vector126:
+vector178:
 	VMOVUPS      (CX)(SI*1), Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2828,11 +3375,11 @@ vector126:
 	VMOVUPS      Y1, (AX)(SI*1)
 	ADDQ         $0x20, SI
 
-test127:
+test179:
 	CMPQ         SI, DI
-	JL           vector126
+	JL           vector178
 	TESTQ        $0x00000007, DX
-	JZ           done128
+	JZ           done180
 	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VXORPS       Y2, Y2, Y2
 	VMAXPS       Y1, Y2, Y2
@@ -2887,11 +3434,11 @@ test127:
 	VADDPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(SI*1)
 
-done128:
+done180:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop125
+	JG       loop177
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -2936,7 +3483,7 @@ TEXT ·uniformAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop129:
+loop181:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -2946,9 +3493,9 @@ loop129:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test131
+	JMP          test183
 
-vector130:
+vector182:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -2974,11 +3521,11 @@ vector130:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test131:
+test183:
 	CMPQ         SI, DI
-	JL           vector130
+	JL           vector182
 	TESTQ        $0x00000007, CX
-	JZ           done132
+	JZ           done184
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -3003,10 +3550,10 @@ test131:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done132:
+done184:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop129
+	JG       loop181
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3042,7 +3589,7 @@ TEXT ·normalAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), BX
 
-loop133:
+loop185:
 	VMOVQ        DX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -3052,9 +3599,9 @@ loop133:
 	XORQ         SI, SI
 	ANDQ         $-8, DI
 	SHLQ         $0x02, DI
-	JMP          test135
+	JMP          test187
 
-vector134:
+vector186:
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -3151,11 +3698,11 @@ vector134:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, SI
 
-test135:
+test187:
 	CMPQ         SI, DI
-	JL           vector134
+	JL           vector186
 	TESTQ        $0x00000007, CX
-	JZ           done136
+	JZ           done188
 	VBROADCASTSS wordc0000000<>+0(SB), Y2
 	VBROADCASTSS word3f800000<>+0(SB), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -3251,10 +3798,10 @@ test135:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done136:
+done188:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop133
+	JG       loop185
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3303,7 +3850,7 @@ TEXT ·bernoulliAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop137:
+loop189:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -3313,9 +3860,9 @@ loop137:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test139
+	JMP          test191
 
-vector138:
+vector190:
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -3345,11 +3892,11 @@ vector138:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test139:
+test191:
 	CMPQ         DI, R8
-	JL           vector138
+	JL           vector190
 	TESTQ        $0x00000007, DX
-	JZ           done140
+	JZ           done192
 	VPSRLD       $0x11, Y1, Y2
 	VXORPS       Y2, Y1, Y2
 	VBROADCASTSS worded5ad4bb<>+0(SB), Y3
@@ -3378,11 +3925,11 @@ test139:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done140:
+done192:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop137
+	JG       loop189
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3407,7 +3954,7 @@ TEXT ·dropoutAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop141:
+loop193:
 	VMOVQ        BX, X1
 	VPBROADCASTD X1, Y1
 	VMOVUPS      laneNumbers<>+0(SB), Y2
@@ -3417,9 +3964,9 @@ loop141:
 	XORQ         DI, DI
 	ANDQ         $-8, R8
 	SHLQ         $0x02, R8
-	JMP          test143
+	JMP          test195
 
-vector142:
+vector194:
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -3451,11 +3998,11 @@ vector142:
 	VPADDD       Y2, Y1, Y1
 	ADDQ         $0x20, DI
 
-test143:
+test195:
 	CMPQ         DI, R8
-	JL           vector142
+	JL           vector194
 	TESTQ        $0x00000007, DX
-	JZ           done144
+	JZ           done196
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
 	VPSRLD       $0x11, Y1, Y4
@@ -3486,11 +4033,11 @@ test143:
 	VBROADCASTSS word00000008<>+0(SB), Y2
 	VPADDD       Y2, Y1, Y1
 
-done144:
+done196:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop141
+	JG       loop193
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3516,14 +4063,14 @@ TEXT ·momentumAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), SI
 
-loop145:
+loop197:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-8, R8
 	SHLQ $0x02, R8
-	JMP  test147
+	JMP  test199
 
-vector146:
+vector198:
 	VMOVUPS      (AX)(DI*1), Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3538,11 +4085,11 @@ vector146:
 	VMOVUPS      Y1, (AX)(DI*1)
 	ADDQ         $0x20, DI
 
-test147:
+test199:
 	CMPQ         DI, R8
-	JL           vector146
+	JL           vector198
 	TESTQ        $0x00000007, BX
-	JZ           done148
+	JZ           done200
 	VMASKMOVPS   (AX)(DI*1), Y0, Y1
 	VBROADCASTSS coefficients_0+104(FP), Y2
 	VBROADCASTSS coefficients_1+108(FP), Y3
@@ -3556,12 +4103,12 @@ test147:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(DI*1)
 
-done148:
+done200:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop145
+	JG       loop197
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -3588,14 +4135,14 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-128
 	VPCMPGTD     Y0, Y1, Y0
 	MOVQ         rows+64(FP), DI
 
-loop149:
+loop201:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-8, R9
 	SHLQ $0x02, R9
-	JMP  test151
+	JMP  test203
 
-vector150:
+vector202:
 	VMOVUPS      (CX)(R8*1), Y1
 	VMOVUPS      (DX)(R8*1), Y2
 	VMOVUPS      (BX)(R8*1), Y3
@@ -3620,11 +4167,11 @@ vector150:
 	VMOVUPS      Y3, (AX)(R8*1)
 	ADDQ         $0x20, R8
 
-test151:
+test203:
 	CMPQ         R8, R9
-	JL           vector150
+	JL           vector202
 	TESTQ        $0x00000007, SI
-	JZ           done152
+	JZ           done204
 	VMASKMOVPS   (CX)(R8*1), Y0, Y1
 	VMASKMOVPS   (DX)(R8*1), Y0, Y2
 	VMASKMOVPS   (BX)(R8*1), Y0, Y3
@@ -3648,20 +4195,20 @@ test151:
 	VFMADD231PS  Y2, Y1, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R8*1)
 
-done152:
+done204:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop149
+	JG       loop201
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dense1AVX512(SB), NOSPLIT, $8-120
+TEXT ·dense6x1AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -3669,7 +4216,7 @@ TEXT ·dense1AVX512(SB), NOSPLIT, $8-120
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), CX
 
-loop153:
+loop205:
 	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (AX)(DX*4), DX
@@ -3700,7 +4247,7 @@ loop153:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    accumulate+64(FP), $0x00
-	JE      started154
+	JE      started206
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	ADDQ    cStride+8(FP), AX
@@ -3715,16 +4262,16 @@ loop153:
 	VMOVUPS (AX), Z5
 	ADDQ    cStride+8(FP), AX
 
-started154:
+started206:
 	MOVQ b+32(FP), R10
 	MOVQ depth+56(FP), R11
 	NEGQ R11
 	MOVQ $0x00000006, R12
 
-loop155:
+loop207:
 	MOVQ  ahead_0+72(FP), R13
 	TESTQ R13, R13
-	JZ    fetched156
+	JZ    fetched208
 	LEAQ  (R13), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -3734,35 +4281,56 @@ loop155:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
-fetched156:
+fetched208:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched157
+	JZ         fetched209
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched157:
+fetched209:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched158
+	JZ         fetched210
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched158:
+fetched210:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched211
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop212:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop213:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop213
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop212
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched211:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test160
+	JMP   test215
 
-loop159:
+loop214:
 	VMOVUPS      (R10), Z6
 	VBROADCASTSS (DX)(R11*4), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -3779,11 +4347,11 @@ loop159:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test160:
+test215:
 	CMPQ     R11, AX
-	JL       loop159
+	JL       loop214
 	SUBQ     $0x01, R12
-	JG       loop155
+	JG       loop207
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	ADDQ     cStride+8(FP), AX
@@ -3802,14 +4370,14 @@ test160:
 	IMUL3Q   $0x06, AX, AX
 	ADDQ     AX, a+16(FP)
 	SUBQ     $0x06, rows+48(FP)
-	JG       loop153
+	JG       loop205
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dense2AVX512(SB), NOSPLIT, $8-120
+TEXT ·dense6x2AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -3817,7 +4385,7 @@ TEXT ·dense2AVX512(SB), NOSPLIT, $8-120
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), CX
 
-loop161:
+loop216:
 	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (AX)(DX*4), DX
@@ -3854,7 +4422,7 @@ loop161:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	CMPB    accumulate+64(FP), $0x00
-	JE      started162
+	JE      started217
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -3875,16 +4443,16 @@ loop161:
 	VMOVUPS 64(AX), Z11
 	ADDQ    cStride+8(FP), AX
 
-started162:
+started217:
 	MOVQ b+32(FP), R10
 	MOVQ depth+56(FP), R11
 	NEGQ R11
 	MOVQ $0x00000006, R12
 
-loop163:
+loop218:
 	MOVQ  ahead_0+72(FP), R13
 	TESTQ R13, R13
-	JZ    fetched164
+	JZ    fetched219
 	LEAQ  (R13), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -3898,37 +4466,58 @@ loop163:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
-fetched164:
+fetched219:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched165
+	JZ         fetched220
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched165:
+fetched220:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched166
+	JZ         fetched221
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched166:
+fetched221:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched222
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop223:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop224:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop224
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop223
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched222:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test168
+	JMP   test226
 
-loop167:
+loop225:
 	VMOVUPS      (R10), Z12
 	VMOVUPS      64(R10), Z13
 	VBROADCASTSS (DX)(R11*4), Z14
@@ -3952,11 +4541,11 @@ loop167:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test168:
+test226:
 	CMPQ     R11, AX
-	JL       loop167
+	JL       loop225
 	SUBQ     $0x01, R12
-	JG       loop163
+	JG       loop218
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -3981,14 +4570,14 @@ test168:
 	IMUL3Q   $0x06, AX, AX
 	ADDQ     AX, a+16(FP)
 	SUBQ     $0x06, rows+48(FP)
-	JG       loop161
+	JG       loop216
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dense3AVX512(SB), NOSPLIT, $8-120
+TEXT ·dense6x3AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -3996,7 +4585,7 @@ TEXT ·dense3AVX512(SB), NOSPLIT, $8-120
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), CX
 
-loop169:
+loop227:
 	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (AX)(DX*4), DX
@@ -4039,7 +4628,7 @@ loop169:
 	VXORPS  Z16, Z16, Z16
 	VXORPS  Z17, Z17, Z17
 	CMPB    accumulate+64(FP), $0x00
-	JE      started170
+	JE      started228
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -4066,16 +4655,16 @@ loop169:
 	VMOVUPS 128(AX), Z17
 	ADDQ    cStride+8(FP), AX
 
-started170:
+started228:
 	MOVQ b+32(FP), R10
 	MOVQ depth+56(FP), R11
 	NEGQ R11
 	MOVQ $0x00000006, R12
 
-loop171:
+loop229:
 	MOVQ  ahead_0+72(FP), R13
 	TESTQ R13, R13
-	JZ    fetched172
+	JZ    fetched230
 	LEAQ  (R13), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4093,39 +4682,60 @@ loop171:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
-fetched172:
+fetched230:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched173
+	JZ         fetched231
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched173:
+fetched231:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched174
+	JZ         fetched232
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched174:
+fetched232:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched233
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop234:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop235:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop235
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop234
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched233:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test176
+	JMP   test237
 
-loop175:
+loop236:
 	VMOVUPS      (R10), Z18
 	VMOVUPS      64(R10), Z19
 	VMOVUPS      128(R10), Z20
@@ -4156,11 +4766,11 @@ loop175:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test176:
+test237:
 	CMPQ     R11, AX
-	JL       loop175
+	JL       loop236
 	SUBQ     $0x01, R12
-	JG       loop171
+	JG       loop229
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4191,14 +4801,14 @@ test176:
 	IMUL3Q   $0x06, AX, AX
 	ADDQ     AX, a+16(FP)
 	SUBQ     $0x06, rows+48(FP)
-	JG       loop169
+	JG       loop227
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func dense4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense6x4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·dense4AVX512(SB), NOSPLIT, $8-120
+TEXT ·dense6x4AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4206,7 +4816,7 @@ TEXT ·dense4AVX512(SB), NOSPLIT, $8-120
 	VLDMXCSR 4(SP)
 	MOVQ     bStride+40(FP), CX
 
-loop177:
+loop238:
 	MOVQ    a+16(FP), AX
 	MOVQ    depth+56(FP), DX
 	LEAQ    (AX)(DX*4), DX
@@ -4255,7 +4865,7 @@ loop177:
 	VXORPS  Z22, Z22, Z22
 	VXORPS  Z23, Z23, Z23
 	CMPB    accumulate+64(FP), $0x00
-	JE      started178
+	JE      started239
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -4288,16 +4898,16 @@ loop177:
 	VMOVUPS 192(AX), Z23
 	ADDQ    cStride+8(FP), AX
 
-started178:
+started239:
 	MOVQ b+32(FP), R10
 	MOVQ depth+56(FP), R11
 	NEGQ R11
 	MOVQ $0x00000006, R12
 
-loop179:
+loop240:
 	MOVQ  ahead_0+72(FP), R13
 	TESTQ R13, R13
-	JZ    fetched180
+	JZ    fetched241
 	LEAQ  (R13), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4319,41 +4929,62 @@ loop179:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R13
+	ADDQ  aheadStrides_0+104(FP), R13
 	MOVQ  R13, ahead_0+72(FP)
 
-fetched180:
+fetched241:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched181
+	JZ         fetched242
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched181:
+fetched242:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched182
+	JZ         fetched243
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched182:
+fetched243:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched244
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R13
+	SUBQ R13, upcoming_0+136(FP)
+
+loop245:
+	MOVQ AX, R14
+	MOVQ upcoming_2+152(FP), R15
+
+loop246:
+	PREFETCHT1 (R14)
+	ADDQ       $0x40, R14
+	SUBQ       $0x40, R15
+	JG         loop246
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R13
+	JG         loop245
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched244:
 	MOVQ  $0x00000001, AX
 	SUBQ  R12, AX
 	IMULQ depth+56(FP), AX
 	SARQ  $0x03, AX
-	JMP   test184
+	JMP   test248
 
-loop183:
+loop247:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -4391,11 +5022,11 @@ loop183:
 	ADDQ         CX, R10
 	INCQ         R11
 
-test184:
+test248:
 	CMPQ     R11, AX
-	JL       loop183
+	JL       loop247
 	SUBQ     $0x01, R12
-	JG       loop179
+	JG       loop240
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4432,14 +5063,808 @@ test184:
 	IMUL3Q   $0x06, AX, AX
 	ADDQ     AX, a+16(FP)
 	SUBQ     $0x06, rows+48(FP)
-	JG       loop177
+	JG       loop238
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func dense5x1AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense5x1AVX512(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     bStride+40(FP), CX
+
+loop249:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	CMPB    accumulate+64(FP), $0x00
+	JE      started250
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	ADDQ    cStride+8(FP), AX
+
+started250:
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
+
+loop251:
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched252
+	LEAQ  (R12), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
+
+fetched252:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched253
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched253:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched254
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched254:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched255
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
+
+loop256:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
+
+loop257:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop257
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop256
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched255:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test259
+
+loop258:
+	VMOVUPS      (R9), Z5
+	VBROADCASTSS (DX)(R10*4), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (BX)(R10*4), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (SI)(R10*4), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (DI)(R10*4), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS (R8)(R10*4), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         CX, R9
+	INCQ         R10
+
+test259:
+	CMPQ     R10, AX
+	JL       loop258
+	SUBQ     $0x01, R11
+	JG       loop251
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z1, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z2, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z3, (AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop249
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dense5x2AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense5x2AVX512(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     bStride+40(FP), CX
+
+loop260:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	CMPB    accumulate+64(FP), $0x00
+	JE      started261
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z2
+	VMOVUPS 64(AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	ADDQ    cStride+8(FP), AX
+
+started261:
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
+
+loop262:
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched263
+	LEAQ  (R12), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
+
+fetched263:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched264
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched264:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched265
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched265:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched266
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
+
+loop267:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
+
+loop268:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop268
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop267
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched266:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test270
+
+loop269:
+	VMOVUPS      (R9), Z10
+	VMOVUPS      64(R9), Z11
+	VBROADCASTSS (DX)(R10*4), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (BX)(R10*4), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (SI)(R10*4), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (DI)(R10*4), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS (R8)(R10*4), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         CX, R9
+	INCQ         R10
+
+test270:
+	CMPQ     R10, AX
+	JL       loop269
+	SUBQ     $0x01, R11
+	JG       loop262
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z2, (AX)
+	VMOVUPS  Z3, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	VMOVUPS  Z5, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z6, (AX)
+	VMOVUPS  Z7, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z8, (AX)
+	VMOVUPS  Z9, 64(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop260
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dense5x3AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense5x3AVX512(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     bStride+40(FP), CX
+
+loop271:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	CMPB    accumulate+64(FP), $0x00
+	JE      started272
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z3
+	VMOVUPS 64(AX), Z4
+	VMOVUPS 128(AX), Z5
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z6
+	VMOVUPS 64(AX), Z7
+	VMOVUPS 128(AX), Z8
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z9
+	VMOVUPS 64(AX), Z10
+	VMOVUPS 128(AX), Z11
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	ADDQ    cStride+8(FP), AX
+
+started272:
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
+
+loop273:
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched274
+	LEAQ  (R12), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
+
+fetched274:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched275
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched275:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched276
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched276:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched277
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
+
+loop278:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
+
+loop279:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop279
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop278
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched277:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test281
+
+loop280:
+	VMOVUPS      (R9), Z15
+	VMOVUPS      64(R9), Z16
+	VMOVUPS      128(R9), Z17
+	VBROADCASTSS (DX)(R10*4), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (BX)(R10*4), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (SI)(R10*4), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (DI)(R10*4), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R8)(R10*4), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         CX, R9
+	INCQ         R10
+
+test281:
+	CMPQ     R10, AX
+	JL       loop280
+	SUBQ     $0x01, R11
+	JG       loop273
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z3, (AX)
+	VMOVUPS  Z4, 64(AX)
+	VMOVUPS  Z5, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z6, (AX)
+	VMOVUPS  Z7, 64(AX)
+	VMOVUPS  Z8, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z9, (AX)
+	VMOVUPS  Z10, 64(AX)
+	VMOVUPS  Z11, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z12, (AX)
+	VMOVUPS  Z13, 64(AX)
+	VMOVUPS  Z14, 128(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop271
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func dense5x4AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, bStride int, rows int, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·dense5x4AVX512(SB), NOSPLIT, $8-160
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     bStride+40(FP), CX
+
+loop282:
+	MOVQ    a+16(FP), AX
+	MOVQ    depth+56(FP), DX
+	LEAQ    (AX)(DX*4), DX
+	MOVQ    DX, BX
+	ADDQ    aStride+24(FP), BX
+	CMPQ    rows+48(FP), $0x01
+	CMOVQLE DX, BX
+	MOVQ    BX, SI
+	ADDQ    aStride+24(FP), SI
+	CMPQ    rows+48(FP), $0x02
+	CMOVQLE BX, SI
+	MOVQ    SI, DI
+	ADDQ    aStride+24(FP), DI
+	CMPQ    rows+48(FP), $0x03
+	CMOVQLE SI, DI
+	MOVQ    DI, R8
+	ADDQ    aStride+24(FP), R8
+	CMPQ    rows+48(FP), $0x04
+	CMOVQLE DI, R8
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	CMPB    accumulate+64(FP), $0x00
+	JE      started283
+	MOVQ    c+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z4
+	VMOVUPS 64(AX), Z5
+	VMOVUPS 128(AX), Z6
+	VMOVUPS 192(AX), Z7
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z8
+	VMOVUPS 64(AX), Z9
+	VMOVUPS 128(AX), Z10
+	VMOVUPS 192(AX), Z11
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z12
+	VMOVUPS 64(AX), Z13
+	VMOVUPS 128(AX), Z14
+	VMOVUPS 192(AX), Z15
+	ADDQ    cStride+8(FP), AX
+	VMOVUPS (AX), Z16
+	VMOVUPS 64(AX), Z17
+	VMOVUPS 128(AX), Z18
+	VMOVUPS 192(AX), Z19
+	ADDQ    cStride+8(FP), AX
+
+started283:
+	MOVQ b+32(FP), R9
+	MOVQ depth+56(FP), R10
+	NEGQ R10
+	MOVQ $0x00000005, R11
+
+loop284:
+	MOVQ  ahead_0+72(FP), R12
+	TESTQ R12, R12
+	JZ    fetched285
+	LEAQ  (R12), AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	BYTE  $0x0f
+	BYTE  $0x0d
+	BYTE  $0x08
+	ADDQ  $0x40, AX
+	ADDQ  aheadStrides_0+104(FP), R12
+	MOVQ  R12, ahead_0+72(FP)
+
+fetched285:
+	MOVQ       ahead_1+80(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched286
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_1+112(FP), AX
+	MOVQ       AX, ahead_1+80(FP)
+
+fetched286:
+	MOVQ       ahead_2+88(FP), AX
+	TESTQ      AX, AX
+	JZ         fetched287
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	PREFETCHT1 256(AX)
+	ADDQ       aheadStrides_2+120(FP), AX
+	MOVQ       AX, ahead_2+88(FP)
+
+fetched287:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched288
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R12
+	SUBQ R12, upcoming_0+136(FP)
+
+loop289:
+	MOVQ AX, R13
+	MOVQ upcoming_2+152(FP), R14
+
+loop290:
+	PREFETCHT1 (R13)
+	ADDQ       $0x40, R13
+	SUBQ       $0x40, R14
+	JG         loop290
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R12
+	JG         loop289
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched288:
+	MOVQ  $0x00000001, AX
+	SUBQ  R11, AX
+	IMULQ depth+56(FP), AX
+	SARQ  $0x03, AX
+	JMP   test292
+
+loop291:
+	VMOVUPS      (R9), Z20
+	VMOVUPS      64(R9), Z21
+	VMOVUPS      128(R9), Z22
+	VMOVUPS      192(R9), Z23
+	VBROADCASTSS (DX)(R10*4), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (BX)(R10*4), Z24
+	VFMADD231PS  Z20, Z24, Z4
+	VFMADD231PS  Z21, Z24, Z5
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS (SI)(R10*4), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (DI)(R10*4), Z24
+	VFMADD231PS  Z20, Z24, Z12
+	VFMADD231PS  Z21, Z24, Z13
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS (R8)(R10*4), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         CX, R9
+	INCQ         R10
+
+test292:
+	CMPQ     R10, AX
+	JL       loop291
+	SUBQ     $0x01, R11
+	JG       loop284
+	MOVQ     c+0(FP), AX
+	VMOVUPS  Z0, (AX)
+	VMOVUPS  Z1, 64(AX)
+	VMOVUPS  Z2, 128(AX)
+	VMOVUPS  Z3, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z4, (AX)
+	VMOVUPS  Z5, 64(AX)
+	VMOVUPS  Z6, 128(AX)
+	VMOVUPS  Z7, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z8, (AX)
+	VMOVUPS  Z9, 64(AX)
+	VMOVUPS  Z10, 128(AX)
+	VMOVUPS  Z11, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z12, (AX)
+	VMOVUPS  Z13, 64(AX)
+	VMOVUPS  Z14, 128(AX)
+	VMOVUPS  Z15, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	VMOVUPS  Z16, (AX)
+	VMOVUPS  Z17, 64(AX)
+	VMOVUPS  Z18, 128(AX)
+	VMOVUPS  Z19, 192(AX)
+	ADDQ     cStride+8(FP), AX
+	MOVQ     AX, c+0(FP)
+	MOVQ     aStride+24(FP), AX
+	IMUL3Q   $0x05, AX, AX
+	ADDQ     AX, a+16(FP)
+	SUBQ     $0x05, rows+48(FP)
+	JG       loop282
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func sparse1AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse1AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse1AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4452,10 +5877,10 @@ TEXT ·sparse1AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop185:
+loop293:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched186
+	JZ    fetched294
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4465,44 +5890,65 @@ loop185:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched186:
+fetched294:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched187
+	JZ         fetched295
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched187:
+fetched295:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched188
+	JZ         fetched296
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched188:
+fetched296:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched297
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop298:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop299:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop299
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop298
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched297:
 	VXORPS  Z0, Z0, Z0
 	CMPB    accumulate+64(FP), $0x00
-	JE      started189
+	JE      started300
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	ADDQ    cStride+8(FP), AX
 
-started189:
+started300:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test191
+	JMP        test302
 
-loop190:
+loop301:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -4510,23 +5956,23 @@ loop190:
 	VFMADD231PS  (R10), Z1, Z0
 	INCQ         AX
 
-test191:
+test302:
 	CMPQ     AX, R9
-	JL       loop190
+	JL       loop301
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	ADDQ     cStride+8(FP), AX
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop185
+	JG       loop293
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse2AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse2AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse2AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4539,10 +5985,10 @@ TEXT ·sparse2AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop192:
+loop303:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched193
+	JZ    fetched304
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4556,48 +6002,69 @@ loop192:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched193:
+fetched304:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched194
+	JZ         fetched305
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched194:
+fetched305:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched195
+	JZ         fetched306
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched195:
+fetched306:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched307
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop308:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop309:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop309
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop308
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched307:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPB    accumulate+64(FP), $0x00
-	JE      started196
+	JE      started310
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
 	ADDQ    cStride+8(FP), AX
 
-started196:
+started310:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test198
+	JMP        test312
 
-loop197:
+loop311:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -4606,9 +6073,9 @@ loop197:
 	VFMADD231PS  64(R10), Z2, Z1
 	INCQ         AX
 
-test198:
+test312:
 	CMPQ     AX, R9
-	JL       loop197
+	JL       loop311
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4616,14 +6083,14 @@ test198:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop192
+	JG       loop303
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse3AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse3AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse3AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4636,10 +6103,10 @@ TEXT ·sparse3AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop199:
+loop313:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched200
+	JZ    fetched314
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4657,52 +6124,73 @@ loop199:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched200:
+fetched314:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched201
+	JZ         fetched315
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched201:
+fetched315:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched202
+	JZ         fetched316
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched202:
+fetched316:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched317
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop318:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop319:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop319
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop318
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched317:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	CMPB    accumulate+64(FP), $0x00
-	JE      started203
+	JE      started320
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
 	VMOVUPS 128(AX), Z2
 	ADDQ    cStride+8(FP), AX
 
-started203:
+started320:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test205
+	JMP        test322
 
-loop204:
+loop321:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -4712,9 +6200,9 @@ loop204:
 	VFMADD231PS  128(R10), Z3, Z2
 	INCQ         AX
 
-test205:
+test322:
 	CMPQ     AX, R9
-	JL       loop204
+	JL       loop321
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4723,14 +6211,14 @@ test205:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop199
+	JG       loop313
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse4AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse4AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse4AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4743,10 +6231,10 @@ TEXT ·sparse4AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop206:
+loop323:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched207
+	JZ    fetched324
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4768,40 +6256,61 @@ loop206:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched207:
+fetched324:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched208
+	JZ         fetched325
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched208:
+fetched325:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched209
+	JZ         fetched326
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched209:
+fetched326:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched327
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop328:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop329:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop329
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop328
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched327:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPB    accumulate+64(FP), $0x00
-	JE      started210
+	JE      started330
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -4809,15 +6318,15 @@ fetched209:
 	VMOVUPS 192(AX), Z3
 	ADDQ    cStride+8(FP), AX
 
-started210:
+started330:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test212
+	JMP        test332
 
-loop211:
+loop331:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -4828,9 +6337,9 @@ loop211:
 	VFMADD231PS  192(R10), Z4, Z3
 	INCQ         AX
 
-test212:
+test332:
 	CMPQ     AX, R9
-	JL       loop211
+	JL       loop331
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4840,14 +6349,14 @@ test212:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop206
+	JG       loop323
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse5AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse5AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse5AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4860,10 +6369,10 @@ TEXT ·sparse5AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop213:
+loop333:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched214
+	JZ    fetched334
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -4889,43 +6398,64 @@ loop213:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched214:
+fetched334:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched215
+	JZ         fetched335
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
 	PREFETCHT1 320(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched215:
+fetched335:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched216
+	JZ         fetched336
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
 	PREFETCHT1 256(AX)
 	PREFETCHT1 320(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched216:
+fetched336:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched337
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop338:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop339:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop339
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop338
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched337:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	CMPB    accumulate+64(FP), $0x00
-	JE      started217
+	JE      started340
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -4934,15 +6464,15 @@ fetched216:
 	VMOVUPS 256(AX), Z4
 	ADDQ    cStride+8(FP), AX
 
-started217:
+started340:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test219
+	JMP        test342
 
-loop218:
+loop341:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -4954,9 +6484,9 @@ loop218:
 	VFMADD231PS  256(R10), Z5, Z4
 	INCQ         AX
 
-test219:
+test342:
 	CMPQ     AX, R9
-	JL       loop218
+	JL       loop341
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -4967,14 +6497,14 @@ test219:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop213
+	JG       loop333
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse6AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse6AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse6AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -4987,10 +6517,10 @@ TEXT ·sparse6AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop220:
+loop343:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched221
+	JZ    fetched344
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -5020,13 +6550,13 @@ loop220:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched221:
+fetched344:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched222
+	JZ         fetched345
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5034,13 +6564,13 @@ fetched221:
 	PREFETCHT1 256(AX)
 	PREFETCHT1 320(AX)
 	PREFETCHT1 384(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched222:
+fetched345:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched223
+	JZ         fetched346
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5048,10 +6578,31 @@ fetched222:
 	PREFETCHT1 256(AX)
 	PREFETCHT1 320(AX)
 	PREFETCHT1 384(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched223:
+fetched346:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched347
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop348:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop349:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop349
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop348
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched347:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5059,7 +6610,7 @@ fetched223:
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	CMPB    accumulate+64(FP), $0x00
-	JE      started224
+	JE      started350
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -5069,15 +6620,15 @@ fetched223:
 	VMOVUPS 320(AX), Z5
 	ADDQ    cStride+8(FP), AX
 
-started224:
+started350:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test226
+	JMP        test352
 
-loop225:
+loop351:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -5090,9 +6641,9 @@ loop225:
 	VFMADD231PS  320(R10), Z6, Z5
 	INCQ         AX
 
-test226:
+test352:
 	CMPQ     AX, R9
-	JL       loop225
+	JL       loop351
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -5104,14 +6655,14 @@ test226:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop220
+	JG       loop343
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse7AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse7AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse7AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -5124,10 +6675,10 @@ TEXT ·sparse7AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop227:
+loop353:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched228
+	JZ    fetched354
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -5161,13 +6712,13 @@ loop227:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched228:
+fetched354:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched229
+	JZ         fetched355
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5176,13 +6727,13 @@ fetched228:
 	PREFETCHT1 320(AX)
 	PREFETCHT1 384(AX)
 	PREFETCHT1 448(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched229:
+fetched355:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched230
+	JZ         fetched356
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5191,10 +6742,31 @@ fetched229:
 	PREFETCHT1 320(AX)
 	PREFETCHT1 384(AX)
 	PREFETCHT1 448(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched230:
+fetched356:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched357
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop358:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop359:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop359
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop358
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched357:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5203,7 +6775,7 @@ fetched230:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	CMPB    accumulate+64(FP), $0x00
-	JE      started231
+	JE      started360
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -5214,15 +6786,15 @@ fetched230:
 	VMOVUPS 384(AX), Z6
 	ADDQ    cStride+8(FP), AX
 
-started231:
+started360:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test233
+	JMP        test362
 
-loop232:
+loop361:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -5236,9 +6808,9 @@ loop232:
 	VFMADD231PS  384(R10), Z7, Z6
 	INCQ         AX
 
-test233:
+test362:
 	CMPQ     AX, R9
-	JL       loop232
+	JL       loop361
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -5251,14 +6823,14 @@ test233:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop227
+	JG       loop353
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-// func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+// func sparse8AVX512(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride int, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sparse8AVX512(SB), NOSPLIT, $8-120
+TEXT ·sparse8AVX512(SB), NOSPLIT, $8-160
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -5271,10 +6843,10 @@ TEXT ·sparse8AVX512(SB), NOSPLIT, $8-120
 	MOVQ     bStride+48(FP), DI
 	MOVQ     rows+56(FP), R8
 
-loop234:
+loop363:
 	MOVQ  ahead_0+72(FP), R9
 	TESTQ R9, R9
-	JZ    fetched235
+	JZ    fetched364
 	LEAQ  (R9), AX
 	BYTE  $0x0f
 	BYTE  $0x0d
@@ -5312,13 +6884,13 @@ loop234:
 	BYTE  $0x0d
 	BYTE  $0x08
 	ADDQ  $0x40, AX
-	ADDQ  aheadStrides_0+96(FP), R9
+	ADDQ  aheadStrides_0+104(FP), R9
 	MOVQ  R9, ahead_0+72(FP)
 
-fetched235:
+fetched364:
 	MOVQ       ahead_1+80(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched236
+	JZ         fetched365
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5328,13 +6900,13 @@ fetched235:
 	PREFETCHT1 384(AX)
 	PREFETCHT1 448(AX)
 	PREFETCHT1 512(AX)
-	ADDQ       aheadStrides_1+104(FP), AX
+	ADDQ       aheadStrides_1+112(FP), AX
 	MOVQ       AX, ahead_1+80(FP)
 
-fetched236:
+fetched365:
 	MOVQ       ahead_2+88(FP), AX
 	TESTQ      AX, AX
-	JZ         fetched237
+	JZ         fetched366
 	PREFETCHT1 (AX)
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
@@ -5344,10 +6916,31 @@ fetched236:
 	PREFETCHT1 384(AX)
 	PREFETCHT1 448(AX)
 	PREFETCHT1 512(AX)
-	ADDQ       aheadStrides_2+112(FP), AX
+	ADDQ       aheadStrides_2+120(FP), AX
 	MOVQ       AX, ahead_2+88(FP)
 
-fetched237:
+fetched366:
+	CMPQ upcoming_0+136(FP), $0x00
+	JLE  fetched367
+	MOVQ ahead_3+96(FP), AX
+	MOVQ upcoming_1+144(FP), R9
+	SUBQ R9, upcoming_0+136(FP)
+
+loop368:
+	MOVQ AX, R10
+	MOVQ upcoming_2+152(FP), R11
+
+loop369:
+	PREFETCHT1 (R10)
+	ADDQ       $0x40, R10
+	SUBQ       $0x40, R11
+	JG         loop369
+	ADDQ       aheadStrides_3+128(FP), AX
+	SUBQ       $0x01, R9
+	JG         loop368
+	MOVQ       AX, ahead_3+96(FP)
+
+fetched367:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5357,7 +6950,7 @@ fetched237:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPB    accumulate+64(FP), $0x00
-	JE      started238
+	JE      started370
 	MOVQ    c+0(FP), AX
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -5369,15 +6962,15 @@ fetched237:
 	VMOVUPS 448(AX), Z7
 	ADDQ    cStride+8(FP), AX
 
-started238:
+started370:
 	MOVQ       (BX), AX
 	MOVQ       8(BX), R9
 	PREFETCHT0 512(CX)(R9*4)
 	PREFETCHT0 512(DX)(R9*4)
 	PREFETCHT0 256(BX)
-	JMP        test240
+	JMP        test372
 
-loop239:
+loop371:
 	MOVLQSX      (CX)(AX*4), R10
 	IMULQ        DI, R10
 	ADDQ         SI, R10
@@ -5392,9 +6985,9 @@ loop239:
 	VFMADD231PS  448(R10), Z8, Z7
 	INCQ         AX
 
-test240:
+test372:
 	CMPQ     AX, R9
-	JL       loop239
+	JL       loop371
 	MOVQ     c+0(FP), AX
 	VMOVUPS  Z0, (AX)
 	VMOVUPS  Z1, 64(AX)
@@ -5408,7 +7001,7 @@ test240:
 	MOVQ     AX, c+0(FP)
 	ADDQ     $0x10, BX
 	SUBQ     $0x01, R8
-	JG       loop234
+	JG       loop363
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5436,7 +7029,7 @@ TEXT ·compressAVX512(SB), NOSPLIT, $8-64
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS word00000010<>+0(SB), Z1
 
-loop241:
+loop373:
 	VMOVUPS laneNumbers<>+0(SB), Z2
 	MOVQ    SI, (BX)
 	MOVQ    srcStride+40(FP), AX
@@ -5445,9 +7038,9 @@ loop241:
 	XORQ    R10, R10
 	ANDQ    $-16, R11
 	SHLQ    $0x02, R11
-	JMP     test243
+	JMP     test375
 
-vector242:
+vector374:
 	VMOVUPS       (DI)(R10*1), Z3
 	PREFETCHT0    (R9)(R10*1)
 	LEAQ          1024(DX)(SI*4), AX
@@ -5471,11 +7064,11 @@ vector242:
 	VPADDD        Z1, Z2, Z2
 	ADDQ          $0x40, R10
 
-test243:
+test375:
 	CMPQ          R10, R11
-	JL            vector242
+	JL            vector374
 	TESTQ         $0x0000000f, R8
-	JZ            done244
+	JZ            done376
 	VMOVUPS.Z     (DI)(R10*1), K1, Z3
 	PREFETCHT0    (R9)(R10*1)
 	LEAQ          1024(DX)(SI*4), AX
@@ -5498,12 +7091,12 @@ test243:
 	ADDQ          AX, SI
 	VPADDD        Z1, Z2, Z2
 
-done244:
+done376:
 	MOVQ     SI, 8(BX)
 	ADDQ     $0x10, BX
 	ADDQ     srcStride+40(FP), DI
 	SUBQ     $0x01, rows+48(FP)
-	JG       loop241
+	JG       loop373
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5529,9 +7122,9 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $8-40
 	LEAQ     (R8)(DX*4), R9
 	MOVQ     cols+32(FP), R10
 
-loop245:
+loop377:
 	TESTQ      $0x0000000c, R10
-	JNZ        fetched246
+	JNZ        fetched378
 	LEAQ       (R9)(DX*4), R11
 	PREFETCHT1 (R11)
 	ADDQ       DX, R11
@@ -5566,7 +7159,7 @@ loop245:
 	PREFETCHT1 (R11)
 	ADDQ       DX, R11
 
-fetched246:
+fetched378:
 	VBROADCASTF32X4 (SI), Z0
 	VINSERTF32X4    $0x01, (DI), Z0, Z0
 	VINSERTF32X4    $0x02, (R8), Z0, Z0
@@ -5604,7 +7197,7 @@ fetched246:
 	ADDQ            $0x10, R8
 	ADDQ            $0x10, R9
 	SUBQ            $0x04, R10
-	JG              loop245
+	JG              loop377
 	VLDMXCSR        (SP)
 	VZEROUPPER
 	RET
@@ -5622,7 +7215,7 @@ TEXT ·widenAVX512(SB), NOSPLIT, $8-28
 	VBROADCASTSS divisor+24(FP), Z0
 	MOVQ         count+16(FP), DX
 
-loop247:
+loop379:
 	VPMOVZXBD (CX), Z1
 	VCVTDQ2PS Z1, Z1
 	VDIVPS    Z0, Z1, Z1
@@ -5630,7 +7223,7 @@ loop247:
 	ADDQ      $0x10, CX
 	ADDQ      $0x40, AX
 	SUBQ      $0x10, DX
-	JG        loop247
+	JG        loop379
 	VLDMXCSR  (SP)
 	VZEROUPPER
 	RET
@@ -5660,7 +7253,7 @@ TEXT ·peakAVX512(SB), NOSPLIT, $8-16
 	IMUL3Q       $0x000000c0, AX, CX
 	MOVQ         CX, multiplyAdds+8(FP)
 
-loop248:
+loop380:
 	VFMADD231PS Z12, Z12, Z0
 	VFMADD231PS Z12, Z12, Z1
 	VFMADD231PS Z12, Z12, Z2
@@ -5674,7 +7267,7 @@ loop248:
 	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z12, Z12, Z11
 	SUBQ        $0x01, AX
-	JG          loop248
+	JG          loop380
 	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
@@ -5699,14 +7292,14 @@ TEXT ·linearAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop249:
+loop381:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test251
+	JMP  test383
 
-vector250:
+vector382:
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -5714,22 +7307,22 @@ vector250:
 	VMOVUPS      Z2, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test251:
+test383:
 	CMPQ         SI, DI
-	JL           vector250
+	JL           vector382
 	TESTQ        $0x0000000f, DX
-	JZ           done252
+	JZ           done384
 	VBROADCASTSS coefficients_0+104(FP), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(SI*1)
 
-done252:
+done384:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop249
+	JG       loop381
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5755,36 +7348,36 @@ TEXT ·addAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop253:
+loop385:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test255
+	JMP  test387
 
-vector254:
+vector386:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test255:
+test387:
 	CMPQ      DI, R8
-	JL        vector254
+	JL        vector386
 	TESTQ     $0x0000000f, BX
-	JZ        done256
+	JZ        done388
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done256:
+done388:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop253
+	JG       loop385
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5810,36 +7403,36 @@ TEXT ·subAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop257:
+loop389:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test259
+	JMP  test391
 
-vector258:
+vector390:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test259:
+test391:
 	CMPQ      DI, R8
-	JL        vector258
+	JL        vector390
 	TESTQ     $0x0000000f, BX
-	JZ        done260
+	JZ        done392
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done260:
+done392:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop257
+	JG       loop389
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5865,36 +7458,36 @@ TEXT ·mulAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop261:
+loop393:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test263
+	JMP  test395
 
-vector262:
+vector394:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test263:
+test395:
 	CMPQ      DI, R8
-	JL        vector262
+	JL        vector394
 	TESTQ     $0x0000000f, BX
-	JZ        done264
+	JZ        done396
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done264:
+done396:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop261
+	JG       loop393
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5920,36 +7513,36 @@ TEXT ·divAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop265:
+loop397:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test267
+	JMP  test399
 
-vector266:
+vector398:
 	VMOVUPS (CX)(DI*1), Z0
 	VMOVUPS (DX)(DI*1), Z1
 	VDIVPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(DI*1)
 	ADDQ    $0x40, DI
 
-test267:
+test399:
 	CMPQ      DI, R8
-	JL        vector266
+	JL        vector398
 	TESTQ     $0x0000000f, BX
-	JZ        done268
+	JZ        done400
 	VMOVUPS.Z (CX)(DI*1), K1, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VDIVPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done268:
+done400:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop265
+	JG       loop397
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -5974,14 +7567,14 @@ TEXT ·expAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop269:
+loop401:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test271
+	JMP  test403
 
-vector270:
+vector402:
 	VMOVUPS      (CX)(SI*1), Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -6014,11 +7607,11 @@ vector270:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test271:
+test403:
 	CMPQ         SI, DI
-	JL           vector270
+	JL           vector402
 	TESTQ        $0x0000000f, DX
-	JZ           done272
+	JZ           done404
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VBROADCASTSS word42b20000<>+0(SB), Z1
 	VBROADCASTSS wordc2b00000<>+0(SB), Z2
@@ -6050,11 +7643,11 @@ test271:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done272:
+done404:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop269
+	JG       loop401
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6079,33 +7672,33 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop273:
+loop405:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test275
+	JMP  test407
 
-vector274:
+vector406:
 	VMOVUPS (CX)(SI*1), Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test275:
+test407:
 	CMPQ      SI, DI
-	JL        vector274
+	JL        vector406
 	TESTQ     $0x0000000f, DX
-	JZ        done276
+	JZ        done408
 	VMOVUPS.Z (CX)(SI*1), K1, Z0
 	VSQRTPS   Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done276:
+done408:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop273
+	JG       loop405
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6130,35 +7723,35 @@ TEXT ·reLUAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop277:
+loop409:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test279
+	JMP  test411
 
-vector278:
+vector410:
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (CX)(SI*1), Z1
 	VMAXPS  Z1, Z0, Z0
 	VMOVUPS Z0, (AX)(SI*1)
 	ADDQ    $0x40, SI
 
-test279:
+test411:
 	CMPQ      SI, DI
-	JL        vector278
+	JL        vector410
 	TESTQ     $0x0000000f, DX
-	JZ        done280
+	JZ        done412
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (CX)(SI*1), K1, Z1
 	VMAXPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(SI*1)
 
-done280:
+done412:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop277
+	JG       loop409
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6184,14 +7777,14 @@ TEXT ·gateAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop281:
+loop413:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test283
+	JMP  test415
 
-vector282:
+vector414:
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS   (DX)(DI*1), Z1
 	VMOVUPS   (CX)(DI*1), Z2
@@ -6200,11 +7793,11 @@ vector282:
 	VMOVUPS   Z0, (AX)(DI*1)
 	ADDQ      $0x40, DI
 
-test283:
+test415:
 	CMPQ      DI, R8
-	JL        vector282
+	JL        vector414
 	TESTQ     $0x0000000f, BX
-	JZ        done284
+	JZ        done416
 	VXORPS    Z0, Z0, Z0
 	VMOVUPS.Z (DX)(DI*1), K1, Z1
 	VMOVUPS.Z (CX)(DI*1), K1, Z2
@@ -6212,12 +7805,12 @@ test283:
 	VMOVAPS.Z Z2, K2, Z0
 	VMOVUPS   Z0, K1, (AX)(DI*1)
 
-done284:
+done416:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop281
+	JG       loop413
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6242,14 +7835,14 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop285:
+loop417:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test287
+	JMP  test419
 
-vector286:
+vector418:
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -6287,11 +7880,11 @@ vector286:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test287:
+test419:
 	CMPQ         SI, DI
-	JL           vector286
+	JL           vector418
 	TESTQ        $0x0000000f, DX
-	JZ           done288
+	JZ           done420
 	VBROADCASTSS word3f800000<>+0(SB), Z0
 	VMOVUPS.Z    (CX)(SI*1), K1, Z1
 	VBROADCASTSS word80000000<>+0(SB), Z2
@@ -6328,11 +7921,11 @@ test287:
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done288:
+done420:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop285
+	JG       loop417
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6358,14 +7951,14 @@ TEXT ·sigmoidSlopeAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop289:
+loop421:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test291
+	JMP  test423
 
-vector290:
+vector422:
 	VMOVUPS      (DX)(DI*1), Z0
 	VMOVUPS      (CX)(DI*1), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -6375,11 +7968,11 @@ vector290:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test291:
+test423:
 	CMPQ         DI, R8
-	JL           vector290
+	JL           vector422
 	TESTQ        $0x0000000f, BX
-	JZ           done292
+	JZ           done424
 	VMOVUPS.Z    (DX)(DI*1), K1, Z0
 	VMOVUPS.Z    (CX)(DI*1), K1, Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
@@ -6388,12 +7981,12 @@ test291:
 	VMULPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done292:
+done424:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop289
+	JG       loop421
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6418,14 +8011,14 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop293:
+loop425:
 	MOVQ DX, DI
 	XORQ SI, SI
 	ANDQ $-16, DI
 	SHLQ $0x02, DI
-	JMP  test295
+	JMP  test427
 
-vector294:
+vector426:
 	VMOVUPS      (CX)(SI*1), Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -6481,11 +8074,11 @@ vector294:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $0x40, SI
 
-test295:
+test427:
 	CMPQ         SI, DI
-	JL           vector294
+	JL           vector426
 	TESTQ        $0x0000000f, DX
-	JZ           done296
+	JZ           done428
 	VMOVUPS.Z    (CX)(SI*1), K1, Z0
 	VXORPS       Z1, Z1, Z1
 	VMAXPS       Z0, Z1, Z1
@@ -6540,11 +8133,11 @@ test295:
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-done296:
+done428:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, BX
-	JG       loop293
+	JG       loop425
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6568,7 +8161,7 @@ TEXT ·uniformAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop297:
+loop429:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -6578,9 +8171,9 @@ loop297:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test299
+	JMP          test431
 
-vector298:
+vector430:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -6606,11 +8199,11 @@ vector298:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test299:
+test431:
 	CMPQ         SI, DI
-	JL           vector298
+	JL           vector430
 	TESTQ        $0x0000000f, CX
-	JZ           done300
+	JZ           done432
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -6635,10 +8228,10 @@ test299:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done300:
+done432:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop297
+	JG       loop429
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6662,7 +8255,7 @@ TEXT ·normalAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), BX
 
-loop301:
+loop433:
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -6672,9 +8265,9 @@ loop301:
 	XORQ         SI, SI
 	ANDQ         $-16, DI
 	SHLQ         $0x02, DI
-	JMP          test303
+	JMP          test435
 
-vector302:
+vector434:
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -6771,11 +8364,11 @@ vector302:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, SI
 
-test303:
+test435:
 	CMPQ         SI, DI
-	JL           vector302
+	JL           vector434
 	TESTQ        $0x0000000f, CX
-	JZ           done304
+	JZ           done436
 	VBROADCASTSS wordc0000000<>+0(SB), Z1
 	VBROADCASTSS word3f800000<>+0(SB), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -6871,10 +8464,10 @@ test303:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done304:
+done436:
 	ADDQ     strides_0+32(FP), AX
 	SUBQ     $0x01, BX
-	JG       loop301
+	JG       loop433
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -6899,7 +8492,7 @@ TEXT ·bernoulliAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop305:
+loop437:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -6909,9 +8502,9 @@ loop305:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test307
+	JMP          test439
 
-vector306:
+vector438:
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -6941,11 +8534,11 @@ vector306:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test307:
+test439:
 	CMPQ         DI, R8
-	JL           vector306
+	JL           vector438
 	TESTQ        $0x0000000f, DX
-	JZ           done308
+	JZ           done440
 	VPSRLD       $0x11, Z0, Z1
 	VXORPS       Z1, Z0, Z1
 	VBROADCASTSS worded5ad4bb<>+0(SB), Z2
@@ -6974,11 +8567,11 @@ test307:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done308:
+done440:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop305
+	JG       loop437
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -7003,7 +8596,7 @@ TEXT ·dropoutAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop309:
+loop441:
 	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
 	VMOVUPS      laneNumbers<>+0(SB), Z1
@@ -7013,9 +8606,9 @@ loop309:
 	XORQ         DI, DI
 	ANDQ         $-16, R8
 	SHLQ         $0x02, R8
-	JMP          test311
+	JMP          test443
 
-vector310:
+vector442:
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -7047,11 +8640,11 @@ vector310:
 	VPADDD       Z1, Z0, Z0
 	ADDQ         $0x40, DI
 
-test311:
+test443:
 	CMPQ         DI, R8
-	JL           vector310
+	JL           vector442
 	TESTQ        $0x0000000f, DX
-	JZ           done312
+	JZ           done444
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
 	VPSRLD       $0x11, Z0, Z3
@@ -7082,11 +8675,11 @@ test311:
 	VBROADCASTSS word00000010<>+0(SB), Z1
 	VPADDD       Z1, Z0, Z0
 
-done312:
+done444:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	SUBQ     $0x01, SI
-	JG       loop309
+	JG       loop441
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -7112,14 +8705,14 @@ TEXT ·momentumAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), SI
 
-loop313:
+loop445:
 	MOVQ BX, R8
 	XORQ DI, DI
 	ANDQ $-16, R8
 	SHLQ $0x02, R8
-	JMP  test315
+	JMP  test447
 
-vector314:
+vector446:
 	VMOVUPS      (AX)(DI*1), Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -7134,11 +8727,11 @@ vector314:
 	VMOVUPS      Z0, (AX)(DI*1)
 	ADDQ         $0x40, DI
 
-test315:
+test447:
 	CMPQ         DI, R8
-	JL           vector314
+	JL           vector446
 	TESTQ        $0x0000000f, BX
-	JZ           done316
+	JZ           done448
 	VMOVUPS.Z    (AX)(DI*1), K1, Z0
 	VBROADCASTSS coefficients_0+104(FP), Z1
 	VBROADCASTSS coefficients_1+108(FP), Z2
@@ -7152,12 +8745,12 @@ test315:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(DI*1)
 
-done316:
+done448:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	SUBQ     $0x01, SI
-	JG       loop313
+	JG       loop445
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
@@ -7184,14 +8777,14 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-128
 	VPCMPGTD     Z0, Z1, K1
 	MOVQ         rows+64(FP), DI
 
-loop317:
+loop449:
 	MOVQ SI, R9
 	XORQ R8, R8
 	ANDQ $-16, R9
 	SHLQ $0x02, R9
-	JMP  test319
+	JMP  test451
 
-vector318:
+vector450:
 	VMOVUPS      (CX)(R8*1), Z0
 	VMOVUPS      (DX)(R8*1), Z1
 	VMOVUPS      (BX)(R8*1), Z2
@@ -7216,11 +8809,11 @@ vector318:
 	VMOVUPS      Z2, (AX)(R8*1)
 	ADDQ         $0x40, R8
 
-test319:
+test451:
 	CMPQ         R8, R9
-	JL           vector318
+	JL           vector450
 	TESTQ        $0x0000000f, SI
-	JZ           done320
+	JZ           done452
 	VMOVUPS.Z    (CX)(R8*1), K1, Z0
 	VMOVUPS.Z    (DX)(R8*1), K1, Z1
 	VMOVUPS.Z    (BX)(R8*1), K1, Z2
@@ -7244,13 +8837,13 @@ test319:
 	VFMADD231PS  Z1, Z0, Z2
 	VMOVUPS      Z2, K1, (AX)(R8*1)
 
-done320:
+done452:
 	ADDQ     strides_0+32(FP), AX
 	ADDQ     strides_1+40(FP), CX
 	ADDQ     strides_2+48(FP), DX
 	ADDQ     strides_3+56(FP), BX
 	SUBQ     $0x01, DI
-	JG       loop317
+	JG       loop449
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

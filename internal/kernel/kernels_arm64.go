@@ -8,64 +8,76 @@ package kernel
 func pause()
 
 //go:noescape
-func dense1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func dense4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense6x4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse1NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse2NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse3NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse4NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func dense5x4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse5NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse1NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse6NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse2NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse7NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse3NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse8NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse4NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse9NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse5NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse10NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse6NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse11NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse7NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse12NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse8NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse13NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse9NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse14NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse10NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse15NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse11NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
-func sparse16NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
+func sparse12NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse13NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse14NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse15NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+
+//go:noescape
+func sparse16NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
 
 //go:noescape
 func compressNEON(columns *int32, values *float32, spans *[2]int, next int, src *float32, srcStride, rows, cols int)

@@ -9,8 +9,8 @@ TEXT ·pause(SB), NOSPLIT, $0-0
 	ISB $15
 	RET
 
-// func dense1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·dense1NEON(SB), NOSPLIT, $0-120
+// func dense6x1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense6x1NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -18,11 +18,11 @@ TEXT ·dense1NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD a+16(FP), R11
 	MOVD aStride+24(FP), R12
 	MOVD bStride+40(FP), R13
@@ -221,8 +221,8 @@ done9:
 	MSR R1, FPCR
 	RET
 
-// func dense2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·dense2NEON(SB), NOSPLIT, $0-120
+// func dense6x2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense6x2NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -230,11 +230,11 @@ TEXT ·dense2NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD a+16(FP), R11
 	MOVD aStride+24(FP), R12
 	MOVD bStride+40(FP), R13
@@ -469,8 +469,8 @@ done9:
 	MSR R1, FPCR
 	RET
 
-// func dense3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·dense3NEON(SB), NOSPLIT, $0-120
+// func dense6x3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense6x3NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -478,11 +478,11 @@ TEXT ·dense3NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD a+16(FP), R11
 	MOVD aStride+24(FP), R12
 	MOVD bStride+40(FP), R13
@@ -770,8 +770,8 @@ done9:
 	MSR R1, FPCR
 	RET
 
-// func dense4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·dense4NEON(SB), NOSPLIT, $0-120
+// func dense6x4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense6x4NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -779,11 +779,11 @@ TEXT ·dense4NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD a+16(FP), R11
 	MOVD aStride+24(FP), R12
 	MOVD bStride+40(FP), R13
@@ -1107,8 +1107,8 @@ done9:
 	MSR R1, FPCR
 	RET
 
-// func sparse1NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse1NEON(SB), NOSPLIT, $0-120
+// func dense5x1NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense5x1NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1116,11 +1116,973 @@ TEXT ·sparse1NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
+	MOVD a+16(FP), R11
+	MOVD aStride+24(FP), R12
+	MOVD bStride+40(FP), R13
+	MOVD rows+48(FP), R14
+	MOVD depth+56(FP), R15
+
+loop1:
+	CBZ R5, skip2
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+
+skip2:
+	CBZ R7, skip3
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+
+skip3:
+	CBZ R9, skip4
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+
+skip4:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	CBZ R4, skip5
+	MOVD R2, R0
+	FMOVQ 0(R0), F2
+	ADD R3, R0
+	FMOVQ 0(R0), F3
+	ADD R3, R0
+	FMOVQ 0(R0), F4
+	ADD R3, R0
+	FMOVQ 0(R0), F5
+	ADD R3, R0
+	FMOVQ 0(R0), F6
+	ADD R3, R0
+
+skip5:
+	MOVD R11, R16
+	ADD R12, R16, R17
+	CMP $1, R14
+	CSEL GT, R17, R16, R17
+	ADD R12, R17, R19
+	CMP $2, R14
+	CSEL GT, R19, R17, R19
+	ADD R12, R19, R20
+	CMP $3, R14
+	CSEL GT, R20, R19, R20
+	ADD R12, R20, R21
+	CMP $4, R14
+	CSEL GT, R21, R20, R21
+	MOVD b+32(FP), R22
+	ADD R12, R21, R11
+	MOVD R15, R23
+	SUBS $4, R23
+	BLT done7
+
+loop6:
+	FMOVQ.P 16(R16), F7
+	FMOVQ.P 16(R17), F8
+	FMOVQ.P 16(R19), F9
+	FMOVQ.P 16(R20), F10
+	FMOVQ.P 16(R21), F11
+	FMOVQ 0(R22), F0
+	WORD $0x4f871002 // fmla v2.4s, v0.4s, v7.s[0]
+	WORD $0x4f881003 // fmla v3.4s, v0.4s, v8.s[0]
+	WORD $0x4f891004 // fmla v4.4s, v0.4s, v9.s[0]
+	WORD $0x4f8a1005 // fmla v5.4s, v0.4s, v10.s[0]
+	WORD $0x4f8b1006 // fmla v6.4s, v0.4s, v11.s[0]
+	ADD R13, R22
+	FMOVQ 0(R22), F0
+	WORD $0x4fa71002 // fmla v2.4s, v0.4s, v7.s[1]
+	WORD $0x4fa81003 // fmla v3.4s, v0.4s, v8.s[1]
+	WORD $0x4fa91004 // fmla v4.4s, v0.4s, v9.s[1]
+	WORD $0x4faa1005 // fmla v5.4s, v0.4s, v10.s[1]
+	WORD $0x4fab1006 // fmla v6.4s, v0.4s, v11.s[1]
+	ADD R13, R22
+	FMOVQ 0(R22), F0
+	WORD $0x4f871802 // fmla v2.4s, v0.4s, v7.s[2]
+	WORD $0x4f881803 // fmla v3.4s, v0.4s, v8.s[2]
+	WORD $0x4f891804 // fmla v4.4s, v0.4s, v9.s[2]
+	WORD $0x4f8a1805 // fmla v5.4s, v0.4s, v10.s[2]
+	WORD $0x4f8b1806 // fmla v6.4s, v0.4s, v11.s[2]
+	ADD R13, R22
+	FMOVQ 0(R22), F0
+	WORD $0x4fa71802 // fmla v2.4s, v0.4s, v7.s[3]
+	WORD $0x4fa81803 // fmla v3.4s, v0.4s, v8.s[3]
+	WORD $0x4fa91804 // fmla v4.4s, v0.4s, v9.s[3]
+	WORD $0x4faa1805 // fmla v5.4s, v0.4s, v10.s[3]
+	WORD $0x4fab1806 // fmla v6.4s, v0.4s, v11.s[3]
+	ADD R13, R22
+	SUBS $4, R23
+	BGE loop6
+
+done7:
+	ADD $4, R23
+	SUBS $1, R23
+	BLT done9
+
+loop8:
+	FMOVS.P 4(R16), F7
+	FMOVS.P 4(R17), F8
+	FMOVS.P 4(R19), F9
+	FMOVS.P 4(R20), F10
+	FMOVS.P 4(R21), F11
+	FMOVQ 0(R22), F0
+	WORD $0x4f871002 // fmla v2.4s, v0.4s, v7.s[0]
+	WORD $0x4f881003 // fmla v3.4s, v0.4s, v8.s[0]
+	WORD $0x4f891004 // fmla v4.4s, v0.4s, v9.s[0]
+	WORD $0x4f8a1005 // fmla v5.4s, v0.4s, v10.s[0]
+	WORD $0x4f8b1006 // fmla v6.4s, v0.4s, v11.s[0]
+	ADD R13, R22
+	SUBS $1, R23
+	BGE loop8
+
+done9:
+	ADD $1, R23
+	FMOVQ F2, 0(R2)
+	ADD R3, R2
+	FMOVQ F3, 0(R2)
+	ADD R3, R2
+	FMOVQ F4, 0(R2)
+	ADD R3, R2
+	FMOVQ F5, 0(R2)
+	ADD R3, R2
+	FMOVQ F6, 0(R2)
+	ADD R3, R2
+	SUBS $5, R14
+	BGT loop1
+	MSR R1, FPCR
+	RET
+
+// func dense5x2NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense5x2NEON(SB), NOSPLIT, $0-160
+	MRS FPCR, R1
+	ORR $0x1000000, R1, R0
+	MSR R0, FPCR
+	MOVD c+0(FP), R2
+	MOVD cStride+8(FP), R3
+	MOVBU accumulate+64(FP), R4
+	MOVD ahead_0+72(FP), R5
+	MOVD aheadStrides_0+104(FP), R6
+	MOVD ahead_1+80(FP), R7
+	MOVD aheadStrides_1+112(FP), R8
+	MOVD ahead_2+88(FP), R9
+	MOVD aheadStrides_2+120(FP), R10
+	MOVD a+16(FP), R11
+	MOVD aStride+24(FP), R12
+	MOVD bStride+40(FP), R13
+	MOVD rows+48(FP), R14
+	MOVD depth+56(FP), R15
+
+loop1:
+	CBZ R5, skip2
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+
+skip2:
+	CBZ R7, skip3
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+
+skip3:
+	CBZ R9, skip4
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+
+skip4:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	CBZ R4, skip5
+	MOVD R2, R0
+	FLDPQ 0(R0), (F2, F3)
+	ADD R3, R0
+	FLDPQ 0(R0), (F4, F5)
+	ADD R3, R0
+	FLDPQ 0(R0), (F6, F7)
+	ADD R3, R0
+	FLDPQ 0(R0), (F8, F9)
+	ADD R3, R0
+	FLDPQ 0(R0), (F10, F11)
+	ADD R3, R0
+
+skip5:
+	MOVD R11, R16
+	ADD R12, R16, R17
+	CMP $1, R14
+	CSEL GT, R17, R16, R17
+	ADD R12, R17, R19
+	CMP $2, R14
+	CSEL GT, R19, R17, R19
+	ADD R12, R19, R20
+	CMP $3, R14
+	CSEL GT, R20, R19, R20
+	ADD R12, R20, R21
+	CMP $4, R14
+	CSEL GT, R21, R20, R21
+	MOVD b+32(FP), R22
+	ADD R12, R21, R11
+	MOVD R15, R23
+	SUBS $4, R23
+	BLT done7
+
+loop6:
+	FMOVQ.P 16(R16), F12
+	FMOVQ.P 16(R17), F13
+	FMOVQ.P 16(R19), F14
+	FMOVQ.P 16(R20), F15
+	FMOVQ.P 16(R21), F16
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f8c1002 // fmla v2.4s, v0.4s, v12.s[0]
+	WORD $0x4f8d1004 // fmla v4.4s, v0.4s, v13.s[0]
+	WORD $0x4f8e1006 // fmla v6.4s, v0.4s, v14.s[0]
+	WORD $0x4f8f1008 // fmla v8.4s, v0.4s, v15.s[0]
+	WORD $0x4f90100a // fmla v10.4s, v0.4s, v16.s[0]
+	WORD $0x4f8c1023 // fmla v3.4s, v1.4s, v12.s[0]
+	WORD $0x4f8d1025 // fmla v5.4s, v1.4s, v13.s[0]
+	WORD $0x4f8e1027 // fmla v7.4s, v1.4s, v14.s[0]
+	WORD $0x4f8f1029 // fmla v9.4s, v1.4s, v15.s[0]
+	WORD $0x4f90102b // fmla v11.4s, v1.4s, v16.s[0]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fac1002 // fmla v2.4s, v0.4s, v12.s[1]
+	WORD $0x4fad1004 // fmla v4.4s, v0.4s, v13.s[1]
+	WORD $0x4fae1006 // fmla v6.4s, v0.4s, v14.s[1]
+	WORD $0x4faf1008 // fmla v8.4s, v0.4s, v15.s[1]
+	WORD $0x4fb0100a // fmla v10.4s, v0.4s, v16.s[1]
+	WORD $0x4fac1023 // fmla v3.4s, v1.4s, v12.s[1]
+	WORD $0x4fad1025 // fmla v5.4s, v1.4s, v13.s[1]
+	WORD $0x4fae1027 // fmla v7.4s, v1.4s, v14.s[1]
+	WORD $0x4faf1029 // fmla v9.4s, v1.4s, v15.s[1]
+	WORD $0x4fb0102b // fmla v11.4s, v1.4s, v16.s[1]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f8c1802 // fmla v2.4s, v0.4s, v12.s[2]
+	WORD $0x4f8d1804 // fmla v4.4s, v0.4s, v13.s[2]
+	WORD $0x4f8e1806 // fmla v6.4s, v0.4s, v14.s[2]
+	WORD $0x4f8f1808 // fmla v8.4s, v0.4s, v15.s[2]
+	WORD $0x4f90180a // fmla v10.4s, v0.4s, v16.s[2]
+	WORD $0x4f8c1823 // fmla v3.4s, v1.4s, v12.s[2]
+	WORD $0x4f8d1825 // fmla v5.4s, v1.4s, v13.s[2]
+	WORD $0x4f8e1827 // fmla v7.4s, v1.4s, v14.s[2]
+	WORD $0x4f8f1829 // fmla v9.4s, v1.4s, v15.s[2]
+	WORD $0x4f90182b // fmla v11.4s, v1.4s, v16.s[2]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fac1802 // fmla v2.4s, v0.4s, v12.s[3]
+	WORD $0x4fad1804 // fmla v4.4s, v0.4s, v13.s[3]
+	WORD $0x4fae1806 // fmla v6.4s, v0.4s, v14.s[3]
+	WORD $0x4faf1808 // fmla v8.4s, v0.4s, v15.s[3]
+	WORD $0x4fb0180a // fmla v10.4s, v0.4s, v16.s[3]
+	WORD $0x4fac1823 // fmla v3.4s, v1.4s, v12.s[3]
+	WORD $0x4fad1825 // fmla v5.4s, v1.4s, v13.s[3]
+	WORD $0x4fae1827 // fmla v7.4s, v1.4s, v14.s[3]
+	WORD $0x4faf1829 // fmla v9.4s, v1.4s, v15.s[3]
+	WORD $0x4fb0182b // fmla v11.4s, v1.4s, v16.s[3]
+	ADD R13, R22
+	SUBS $4, R23
+	BGE loop6
+
+done7:
+	ADD $4, R23
+	SUBS $1, R23
+	BLT done9
+
+loop8:
+	FMOVS.P 4(R16), F12
+	FMOVS.P 4(R17), F13
+	FMOVS.P 4(R19), F14
+	FMOVS.P 4(R20), F15
+	FMOVS.P 4(R21), F16
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f8c1002 // fmla v2.4s, v0.4s, v12.s[0]
+	WORD $0x4f8d1004 // fmla v4.4s, v0.4s, v13.s[0]
+	WORD $0x4f8e1006 // fmla v6.4s, v0.4s, v14.s[0]
+	WORD $0x4f8f1008 // fmla v8.4s, v0.4s, v15.s[0]
+	WORD $0x4f90100a // fmla v10.4s, v0.4s, v16.s[0]
+	WORD $0x4f8c1023 // fmla v3.4s, v1.4s, v12.s[0]
+	WORD $0x4f8d1025 // fmla v5.4s, v1.4s, v13.s[0]
+	WORD $0x4f8e1027 // fmla v7.4s, v1.4s, v14.s[0]
+	WORD $0x4f8f1029 // fmla v9.4s, v1.4s, v15.s[0]
+	WORD $0x4f90102b // fmla v11.4s, v1.4s, v16.s[0]
+	ADD R13, R22
+	SUBS $1, R23
+	BGE loop8
+
+done9:
+	ADD $1, R23
+	FSTPQ (F2, F3), 0(R2)
+	ADD R3, R2
+	FSTPQ (F4, F5), 0(R2)
+	ADD R3, R2
+	FSTPQ (F6, F7), 0(R2)
+	ADD R3, R2
+	FSTPQ (F8, F9), 0(R2)
+	ADD R3, R2
+	FSTPQ (F10, F11), 0(R2)
+	ADD R3, R2
+	SUBS $5, R14
+	BGT loop1
+	MSR R1, FPCR
+	RET
+
+// func dense5x3NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense5x3NEON(SB), NOSPLIT, $0-160
+	MRS FPCR, R1
+	ORR $0x1000000, R1, R0
+	MSR R0, FPCR
+	MOVD c+0(FP), R2
+	MOVD cStride+8(FP), R3
+	MOVBU accumulate+64(FP), R4
+	MOVD ahead_0+72(FP), R5
+	MOVD aheadStrides_0+104(FP), R6
+	MOVD ahead_1+80(FP), R7
+	MOVD aheadStrides_1+112(FP), R8
+	MOVD ahead_2+88(FP), R9
+	MOVD aheadStrides_2+120(FP), R10
+	MOVD a+16(FP), R11
+	MOVD aStride+24(FP), R12
+	MOVD bStride+40(FP), R13
+	MOVD rows+48(FP), R14
+	MOVD depth+56(FP), R15
+
+loop1:
+	CBZ R5, skip2
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+
+skip2:
+	CBZ R7, skip3
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+
+skip3:
+	CBZ R9, skip4
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+
+skip4:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	CBZ R4, skip5
+	MOVD R2, R0
+	FLDPQ 0(R0), (F2, F3)
+	FMOVQ 32(R0), F4
+	ADD R3, R0
+	FLDPQ 0(R0), (F5, F6)
+	FMOVQ 32(R0), F7
+	ADD R3, R0
+	FLDPQ 0(R0), (F8, F9)
+	FMOVQ 32(R0), F10
+	ADD R3, R0
+	FLDPQ 0(R0), (F11, F12)
+	FMOVQ 32(R0), F13
+	ADD R3, R0
+	FLDPQ 0(R0), (F14, F15)
+	FMOVQ 32(R0), F16
+	ADD R3, R0
+
+skip5:
+	MOVD R11, R16
+	ADD R12, R16, R17
+	CMP $1, R14
+	CSEL GT, R17, R16, R17
+	ADD R12, R17, R19
+	CMP $2, R14
+	CSEL GT, R19, R17, R19
+	ADD R12, R19, R20
+	CMP $3, R14
+	CSEL GT, R20, R19, R20
+	ADD R12, R20, R21
+	CMP $4, R14
+	CSEL GT, R21, R20, R21
+	MOVD b+32(FP), R22
+	ADD R12, R21, R11
+	MOVD R15, R23
+	SUBS $4, R23
+	BLT done7
+
+loop6:
+	FMOVQ.P 16(R16), F17
+	FMOVQ.P 16(R17), F18
+	FMOVQ.P 16(R19), F19
+	FMOVQ.P 16(R20), F20
+	FMOVQ.P 16(R21), F21
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f911002 // fmla v2.4s, v0.4s, v17.s[0]
+	WORD $0x4f921005 // fmla v5.4s, v0.4s, v18.s[0]
+	WORD $0x4f931008 // fmla v8.4s, v0.4s, v19.s[0]
+	WORD $0x4f94100b // fmla v11.4s, v0.4s, v20.s[0]
+	WORD $0x4f95100e // fmla v14.4s, v0.4s, v21.s[0]
+	WORD $0x4f911023 // fmla v3.4s, v1.4s, v17.s[0]
+	WORD $0x4f921026 // fmla v6.4s, v1.4s, v18.s[0]
+	WORD $0x4f931029 // fmla v9.4s, v1.4s, v19.s[0]
+	WORD $0x4f94102c // fmla v12.4s, v1.4s, v20.s[0]
+	WORD $0x4f95102f // fmla v15.4s, v1.4s, v21.s[0]
+	FMOVQ 32(R22), F0
+	WORD $0x4f911004 // fmla v4.4s, v0.4s, v17.s[0]
+	WORD $0x4f921007 // fmla v7.4s, v0.4s, v18.s[0]
+	WORD $0x4f93100a // fmla v10.4s, v0.4s, v19.s[0]
+	WORD $0x4f94100d // fmla v13.4s, v0.4s, v20.s[0]
+	WORD $0x4f951010 // fmla v16.4s, v0.4s, v21.s[0]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fb11002 // fmla v2.4s, v0.4s, v17.s[1]
+	WORD $0x4fb21005 // fmla v5.4s, v0.4s, v18.s[1]
+	WORD $0x4fb31008 // fmla v8.4s, v0.4s, v19.s[1]
+	WORD $0x4fb4100b // fmla v11.4s, v0.4s, v20.s[1]
+	WORD $0x4fb5100e // fmla v14.4s, v0.4s, v21.s[1]
+	WORD $0x4fb11023 // fmla v3.4s, v1.4s, v17.s[1]
+	WORD $0x4fb21026 // fmla v6.4s, v1.4s, v18.s[1]
+	WORD $0x4fb31029 // fmla v9.4s, v1.4s, v19.s[1]
+	WORD $0x4fb4102c // fmla v12.4s, v1.4s, v20.s[1]
+	WORD $0x4fb5102f // fmla v15.4s, v1.4s, v21.s[1]
+	FMOVQ 32(R22), F0
+	WORD $0x4fb11004 // fmla v4.4s, v0.4s, v17.s[1]
+	WORD $0x4fb21007 // fmla v7.4s, v0.4s, v18.s[1]
+	WORD $0x4fb3100a // fmla v10.4s, v0.4s, v19.s[1]
+	WORD $0x4fb4100d // fmla v13.4s, v0.4s, v20.s[1]
+	WORD $0x4fb51010 // fmla v16.4s, v0.4s, v21.s[1]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f911802 // fmla v2.4s, v0.4s, v17.s[2]
+	WORD $0x4f921805 // fmla v5.4s, v0.4s, v18.s[2]
+	WORD $0x4f931808 // fmla v8.4s, v0.4s, v19.s[2]
+	WORD $0x4f94180b // fmla v11.4s, v0.4s, v20.s[2]
+	WORD $0x4f95180e // fmla v14.4s, v0.4s, v21.s[2]
+	WORD $0x4f911823 // fmla v3.4s, v1.4s, v17.s[2]
+	WORD $0x4f921826 // fmla v6.4s, v1.4s, v18.s[2]
+	WORD $0x4f931829 // fmla v9.4s, v1.4s, v19.s[2]
+	WORD $0x4f94182c // fmla v12.4s, v1.4s, v20.s[2]
+	WORD $0x4f95182f // fmla v15.4s, v1.4s, v21.s[2]
+	FMOVQ 32(R22), F0
+	WORD $0x4f911804 // fmla v4.4s, v0.4s, v17.s[2]
+	WORD $0x4f921807 // fmla v7.4s, v0.4s, v18.s[2]
+	WORD $0x4f93180a // fmla v10.4s, v0.4s, v19.s[2]
+	WORD $0x4f94180d // fmla v13.4s, v0.4s, v20.s[2]
+	WORD $0x4f951810 // fmla v16.4s, v0.4s, v21.s[2]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fb11802 // fmla v2.4s, v0.4s, v17.s[3]
+	WORD $0x4fb21805 // fmla v5.4s, v0.4s, v18.s[3]
+	WORD $0x4fb31808 // fmla v8.4s, v0.4s, v19.s[3]
+	WORD $0x4fb4180b // fmla v11.4s, v0.4s, v20.s[3]
+	WORD $0x4fb5180e // fmla v14.4s, v0.4s, v21.s[3]
+	WORD $0x4fb11823 // fmla v3.4s, v1.4s, v17.s[3]
+	WORD $0x4fb21826 // fmla v6.4s, v1.4s, v18.s[3]
+	WORD $0x4fb31829 // fmla v9.4s, v1.4s, v19.s[3]
+	WORD $0x4fb4182c // fmla v12.4s, v1.4s, v20.s[3]
+	WORD $0x4fb5182f // fmla v15.4s, v1.4s, v21.s[3]
+	FMOVQ 32(R22), F0
+	WORD $0x4fb11804 // fmla v4.4s, v0.4s, v17.s[3]
+	WORD $0x4fb21807 // fmla v7.4s, v0.4s, v18.s[3]
+	WORD $0x4fb3180a // fmla v10.4s, v0.4s, v19.s[3]
+	WORD $0x4fb4180d // fmla v13.4s, v0.4s, v20.s[3]
+	WORD $0x4fb51810 // fmla v16.4s, v0.4s, v21.s[3]
+	ADD R13, R22
+	SUBS $4, R23
+	BGE loop6
+
+done7:
+	ADD $4, R23
+	SUBS $1, R23
+	BLT done9
+
+loop8:
+	FMOVS.P 4(R16), F17
+	FMOVS.P 4(R17), F18
+	FMOVS.P 4(R19), F19
+	FMOVS.P 4(R20), F20
+	FMOVS.P 4(R21), F21
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f911002 // fmla v2.4s, v0.4s, v17.s[0]
+	WORD $0x4f921005 // fmla v5.4s, v0.4s, v18.s[0]
+	WORD $0x4f931008 // fmla v8.4s, v0.4s, v19.s[0]
+	WORD $0x4f94100b // fmla v11.4s, v0.4s, v20.s[0]
+	WORD $0x4f95100e // fmla v14.4s, v0.4s, v21.s[0]
+	WORD $0x4f911023 // fmla v3.4s, v1.4s, v17.s[0]
+	WORD $0x4f921026 // fmla v6.4s, v1.4s, v18.s[0]
+	WORD $0x4f931029 // fmla v9.4s, v1.4s, v19.s[0]
+	WORD $0x4f94102c // fmla v12.4s, v1.4s, v20.s[0]
+	WORD $0x4f95102f // fmla v15.4s, v1.4s, v21.s[0]
+	FMOVQ 32(R22), F0
+	WORD $0x4f911004 // fmla v4.4s, v0.4s, v17.s[0]
+	WORD $0x4f921007 // fmla v7.4s, v0.4s, v18.s[0]
+	WORD $0x4f93100a // fmla v10.4s, v0.4s, v19.s[0]
+	WORD $0x4f94100d // fmla v13.4s, v0.4s, v20.s[0]
+	WORD $0x4f951010 // fmla v16.4s, v0.4s, v21.s[0]
+	ADD R13, R22
+	SUBS $1, R23
+	BGE loop8
+
+done9:
+	ADD $1, R23
+	FSTPQ (F2, F3), 0(R2)
+	FMOVQ F4, 32(R2)
+	ADD R3, R2
+	FSTPQ (F5, F6), 0(R2)
+	FMOVQ F7, 32(R2)
+	ADD R3, R2
+	FSTPQ (F8, F9), 0(R2)
+	FMOVQ F10, 32(R2)
+	ADD R3, R2
+	FSTPQ (F11, F12), 0(R2)
+	FMOVQ F13, 32(R2)
+	ADD R3, R2
+	FSTPQ (F14, F15), 0(R2)
+	FMOVQ F16, 32(R2)
+	ADD R3, R2
+	SUBS $5, R14
+	BGT loop1
+	MSR R1, FPCR
+	RET
+
+// func dense5x4NEON(c *float32, cStride int, a *float32, aStride int, b *float32, bStride, rows, depth int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·dense5x4NEON(SB), NOSPLIT, $0-160
+	MRS FPCR, R1
+	ORR $0x1000000, R1, R0
+	MSR R0, FPCR
+	MOVD c+0(FP), R2
+	MOVD cStride+8(FP), R3
+	MOVBU accumulate+64(FP), R4
+	MOVD ahead_0+72(FP), R5
+	MOVD aheadStrides_0+104(FP), R6
+	MOVD ahead_1+80(FP), R7
+	MOVD aheadStrides_1+112(FP), R8
+	MOVD ahead_2+88(FP), R9
+	MOVD aheadStrides_2+120(FP), R10
+	MOVD a+16(FP), R11
+	MOVD aStride+24(FP), R12
+	MOVD bStride+40(FP), R13
+	MOVD rows+48(FP), R14
+	MOVD depth+56(FP), R15
+
+loop1:
+	CBZ R5, skip2
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+	PRFM 0(R5), PSTL2KEEP
+	PRFM 64(R5), PSTL2KEEP
+	ADD R6, R5
+
+skip2:
+	CBZ R7, skip3
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8, R7
+
+skip3:
+	CBZ R9, skip4
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	ADD R10, R9
+
+skip4:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	CBZ R4, skip5
+	MOVD R2, R0
+	FLDPQ 0(R0), (F2, F3)
+	FLDPQ 32(R0), (F4, F5)
+	ADD R3, R0
+	FLDPQ 0(R0), (F6, F7)
+	FLDPQ 32(R0), (F8, F9)
+	ADD R3, R0
+	FLDPQ 0(R0), (F10, F11)
+	FLDPQ 32(R0), (F12, F13)
+	ADD R3, R0
+	FLDPQ 0(R0), (F14, F15)
+	FLDPQ 32(R0), (F16, F17)
+	ADD R3, R0
+	FLDPQ 0(R0), (F18, F19)
+	FLDPQ 32(R0), (F20, F21)
+	ADD R3, R0
+
+skip5:
+	MOVD R11, R16
+	ADD R12, R16, R17
+	CMP $1, R14
+	CSEL GT, R17, R16, R17
+	ADD R12, R17, R19
+	CMP $2, R14
+	CSEL GT, R19, R17, R19
+	ADD R12, R19, R20
+	CMP $3, R14
+	CSEL GT, R20, R19, R20
+	ADD R12, R20, R21
+	CMP $4, R14
+	CSEL GT, R21, R20, R21
+	MOVD b+32(FP), R22
+	ADD R12, R21, R11
+	MOVD R15, R23
+	SUBS $4, R23
+	BLT done7
+
+loop6:
+	FMOVQ.P 16(R16), F22
+	FMOVQ.P 16(R17), F23
+	FMOVQ.P 16(R19), F24
+	FMOVQ.P 16(R20), F25
+	FMOVQ.P 16(R21), F26
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f961002 // fmla v2.4s, v0.4s, v22.s[0]
+	WORD $0x4f971006 // fmla v6.4s, v0.4s, v23.s[0]
+	WORD $0x4f98100a // fmla v10.4s, v0.4s, v24.s[0]
+	WORD $0x4f99100e // fmla v14.4s, v0.4s, v25.s[0]
+	WORD $0x4f9a1012 // fmla v18.4s, v0.4s, v26.s[0]
+	WORD $0x4f961023 // fmla v3.4s, v1.4s, v22.s[0]
+	WORD $0x4f971027 // fmla v7.4s, v1.4s, v23.s[0]
+	WORD $0x4f98102b // fmla v11.4s, v1.4s, v24.s[0]
+	WORD $0x4f99102f // fmla v15.4s, v1.4s, v25.s[0]
+	WORD $0x4f9a1033 // fmla v19.4s, v1.4s, v26.s[0]
+	FLDPQ 32(R22), (F0, F1)
+	WORD $0x4f961004 // fmla v4.4s, v0.4s, v22.s[0]
+	WORD $0x4f971008 // fmla v8.4s, v0.4s, v23.s[0]
+	WORD $0x4f98100c // fmla v12.4s, v0.4s, v24.s[0]
+	WORD $0x4f991010 // fmla v16.4s, v0.4s, v25.s[0]
+	WORD $0x4f9a1014 // fmla v20.4s, v0.4s, v26.s[0]
+	WORD $0x4f961025 // fmla v5.4s, v1.4s, v22.s[0]
+	WORD $0x4f971029 // fmla v9.4s, v1.4s, v23.s[0]
+	WORD $0x4f98102d // fmla v13.4s, v1.4s, v24.s[0]
+	WORD $0x4f991031 // fmla v17.4s, v1.4s, v25.s[0]
+	WORD $0x4f9a1035 // fmla v21.4s, v1.4s, v26.s[0]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fb61002 // fmla v2.4s, v0.4s, v22.s[1]
+	WORD $0x4fb71006 // fmla v6.4s, v0.4s, v23.s[1]
+	WORD $0x4fb8100a // fmla v10.4s, v0.4s, v24.s[1]
+	WORD $0x4fb9100e // fmla v14.4s, v0.4s, v25.s[1]
+	WORD $0x4fba1012 // fmla v18.4s, v0.4s, v26.s[1]
+	WORD $0x4fb61023 // fmla v3.4s, v1.4s, v22.s[1]
+	WORD $0x4fb71027 // fmla v7.4s, v1.4s, v23.s[1]
+	WORD $0x4fb8102b // fmla v11.4s, v1.4s, v24.s[1]
+	WORD $0x4fb9102f // fmla v15.4s, v1.4s, v25.s[1]
+	WORD $0x4fba1033 // fmla v19.4s, v1.4s, v26.s[1]
+	FLDPQ 32(R22), (F0, F1)
+	WORD $0x4fb61004 // fmla v4.4s, v0.4s, v22.s[1]
+	WORD $0x4fb71008 // fmla v8.4s, v0.4s, v23.s[1]
+	WORD $0x4fb8100c // fmla v12.4s, v0.4s, v24.s[1]
+	WORD $0x4fb91010 // fmla v16.4s, v0.4s, v25.s[1]
+	WORD $0x4fba1014 // fmla v20.4s, v0.4s, v26.s[1]
+	WORD $0x4fb61025 // fmla v5.4s, v1.4s, v22.s[1]
+	WORD $0x4fb71029 // fmla v9.4s, v1.4s, v23.s[1]
+	WORD $0x4fb8102d // fmla v13.4s, v1.4s, v24.s[1]
+	WORD $0x4fb91031 // fmla v17.4s, v1.4s, v25.s[1]
+	WORD $0x4fba1035 // fmla v21.4s, v1.4s, v26.s[1]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f961802 // fmla v2.4s, v0.4s, v22.s[2]
+	WORD $0x4f971806 // fmla v6.4s, v0.4s, v23.s[2]
+	WORD $0x4f98180a // fmla v10.4s, v0.4s, v24.s[2]
+	WORD $0x4f99180e // fmla v14.4s, v0.4s, v25.s[2]
+	WORD $0x4f9a1812 // fmla v18.4s, v0.4s, v26.s[2]
+	WORD $0x4f961823 // fmla v3.4s, v1.4s, v22.s[2]
+	WORD $0x4f971827 // fmla v7.4s, v1.4s, v23.s[2]
+	WORD $0x4f98182b // fmla v11.4s, v1.4s, v24.s[2]
+	WORD $0x4f99182f // fmla v15.4s, v1.4s, v25.s[2]
+	WORD $0x4f9a1833 // fmla v19.4s, v1.4s, v26.s[2]
+	FLDPQ 32(R22), (F0, F1)
+	WORD $0x4f961804 // fmla v4.4s, v0.4s, v22.s[2]
+	WORD $0x4f971808 // fmla v8.4s, v0.4s, v23.s[2]
+	WORD $0x4f98180c // fmla v12.4s, v0.4s, v24.s[2]
+	WORD $0x4f991810 // fmla v16.4s, v0.4s, v25.s[2]
+	WORD $0x4f9a1814 // fmla v20.4s, v0.4s, v26.s[2]
+	WORD $0x4f961825 // fmla v5.4s, v1.4s, v22.s[2]
+	WORD $0x4f971829 // fmla v9.4s, v1.4s, v23.s[2]
+	WORD $0x4f98182d // fmla v13.4s, v1.4s, v24.s[2]
+	WORD $0x4f991831 // fmla v17.4s, v1.4s, v25.s[2]
+	WORD $0x4f9a1835 // fmla v21.4s, v1.4s, v26.s[2]
+	ADD R13, R22
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4fb61802 // fmla v2.4s, v0.4s, v22.s[3]
+	WORD $0x4fb71806 // fmla v6.4s, v0.4s, v23.s[3]
+	WORD $0x4fb8180a // fmla v10.4s, v0.4s, v24.s[3]
+	WORD $0x4fb9180e // fmla v14.4s, v0.4s, v25.s[3]
+	WORD $0x4fba1812 // fmla v18.4s, v0.4s, v26.s[3]
+	WORD $0x4fb61823 // fmla v3.4s, v1.4s, v22.s[3]
+	WORD $0x4fb71827 // fmla v7.4s, v1.4s, v23.s[3]
+	WORD $0x4fb8182b // fmla v11.4s, v1.4s, v24.s[3]
+	WORD $0x4fb9182f // fmla v15.4s, v1.4s, v25.s[3]
+	WORD $0x4fba1833 // fmla v19.4s, v1.4s, v26.s[3]
+	FLDPQ 32(R22), (F0, F1)
+	WORD $0x4fb61804 // fmla v4.4s, v0.4s, v22.s[3]
+	WORD $0x4fb71808 // fmla v8.4s, v0.4s, v23.s[3]
+	WORD $0x4fb8180c // fmla v12.4s, v0.4s, v24.s[3]
+	WORD $0x4fb91810 // fmla v16.4s, v0.4s, v25.s[3]
+	WORD $0x4fba1814 // fmla v20.4s, v0.4s, v26.s[3]
+	WORD $0x4fb61825 // fmla v5.4s, v1.4s, v22.s[3]
+	WORD $0x4fb71829 // fmla v9.4s, v1.4s, v23.s[3]
+	WORD $0x4fb8182d // fmla v13.4s, v1.4s, v24.s[3]
+	WORD $0x4fb91831 // fmla v17.4s, v1.4s, v25.s[3]
+	WORD $0x4fba1835 // fmla v21.4s, v1.4s, v26.s[3]
+	ADD R13, R22
+	SUBS $4, R23
+	BGE loop6
+
+done7:
+	ADD $4, R23
+	SUBS $1, R23
+	BLT done9
+
+loop8:
+	FMOVS.P 4(R16), F22
+	FMOVS.P 4(R17), F23
+	FMOVS.P 4(R19), F24
+	FMOVS.P 4(R20), F25
+	FMOVS.P 4(R21), F26
+	FLDPQ 0(R22), (F0, F1)
+	WORD $0x4f961002 // fmla v2.4s, v0.4s, v22.s[0]
+	WORD $0x4f971006 // fmla v6.4s, v0.4s, v23.s[0]
+	WORD $0x4f98100a // fmla v10.4s, v0.4s, v24.s[0]
+	WORD $0x4f99100e // fmla v14.4s, v0.4s, v25.s[0]
+	WORD $0x4f9a1012 // fmla v18.4s, v0.4s, v26.s[0]
+	WORD $0x4f961023 // fmla v3.4s, v1.4s, v22.s[0]
+	WORD $0x4f971027 // fmla v7.4s, v1.4s, v23.s[0]
+	WORD $0x4f98102b // fmla v11.4s, v1.4s, v24.s[0]
+	WORD $0x4f99102f // fmla v15.4s, v1.4s, v25.s[0]
+	WORD $0x4f9a1033 // fmla v19.4s, v1.4s, v26.s[0]
+	FLDPQ 32(R22), (F0, F1)
+	WORD $0x4f961004 // fmla v4.4s, v0.4s, v22.s[0]
+	WORD $0x4f971008 // fmla v8.4s, v0.4s, v23.s[0]
+	WORD $0x4f98100c // fmla v12.4s, v0.4s, v24.s[0]
+	WORD $0x4f991010 // fmla v16.4s, v0.4s, v25.s[0]
+	WORD $0x4f9a1014 // fmla v20.4s, v0.4s, v26.s[0]
+	WORD $0x4f961025 // fmla v5.4s, v1.4s, v22.s[0]
+	WORD $0x4f971029 // fmla v9.4s, v1.4s, v23.s[0]
+	WORD $0x4f98102d // fmla v13.4s, v1.4s, v24.s[0]
+	WORD $0x4f991031 // fmla v17.4s, v1.4s, v25.s[0]
+	WORD $0x4f9a1035 // fmla v21.4s, v1.4s, v26.s[0]
+	ADD R13, R22
+	SUBS $1, R23
+	BGE loop8
+
+done9:
+	ADD $1, R23
+	FSTPQ (F2, F3), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
+	ADD R3, R2
+	FSTPQ (F6, F7), 0(R2)
+	FSTPQ (F8, F9), 32(R2)
+	ADD R3, R2
+	FSTPQ (F10, F11), 0(R2)
+	FSTPQ (F12, F13), 32(R2)
+	ADD R3, R2
+	FSTPQ (F14, F15), 0(R2)
+	FSTPQ (F16, F17), 32(R2)
+	ADD R3, R2
+	FSTPQ (F18, F19), 0(R2)
+	FSTPQ (F20, F21), 32(R2)
+	ADD R3, R2
+	SUBS $5, R14
+	BGT loop1
+	MSR R1, FPCR
+	RET
+
+// func sparse1NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse1NEON(SB), NOSPLIT, $0-160
+	MRS FPCR, R1
+	ORR $0x1000000, R1, R0
+	MSR R0, FPCR
+	MOVD c+0(FP), R2
+	MOVD cStride+8(FP), R3
+	MOVBU accumulate+64(FP), R4
+	MOVD ahead_0+72(FP), R5
+	MOVD aheadStrides_0+104(FP), R6
+	MOVD ahead_1+80(FP), R7
+	MOVD aheadStrides_1+112(FP), R8
+	MOVD ahead_2+88(FP), R9
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1177,8 +2139,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse2NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse2NEON(SB), NOSPLIT, $0-120
+// func sparse2NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse2NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1186,11 +2148,11 @@ TEXT ·sparse2NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1249,8 +2211,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse3NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse3NEON(SB), NOSPLIT, $0-120
+// func sparse3NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse3NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1258,11 +2220,11 @@ TEXT ·sparse3NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1326,8 +2288,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse4NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse4NEON(SB), NOSPLIT, $0-120
+// func sparse4NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse4NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1335,11 +2297,11 @@ TEXT ·sparse4NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1405,8 +2367,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse5NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse5NEON(SB), NOSPLIT, $0-120
+// func sparse5NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse5NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1414,11 +2376,11 @@ TEXT ·sparse5NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1492,8 +2454,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse6NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse6NEON(SB), NOSPLIT, $0-120
+// func sparse6NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse6NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1501,11 +2463,11 @@ TEXT ·sparse6NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1581,8 +2543,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse7NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse7NEON(SB), NOSPLIT, $0-120
+// func sparse7NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse7NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1590,11 +2552,11 @@ TEXT ·sparse7NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1675,8 +2637,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse8NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse8NEON(SB), NOSPLIT, $0-120
+// func sparse8NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse8NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1684,11 +2646,11 @@ TEXT ·sparse8NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1771,8 +2733,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse9NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse9NEON(SB), NOSPLIT, $0-120
+// func sparse9NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse9NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1780,11 +2742,11 @@ TEXT ·sparse9NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1875,8 +2837,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse10NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse10NEON(SB), NOSPLIT, $0-120
+// func sparse10NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse10NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1884,11 +2846,11 @@ TEXT ·sparse10NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -1981,8 +2943,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse11NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse11NEON(SB), NOSPLIT, $0-120
+// func sparse11NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse11NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -1990,11 +2952,11 @@ TEXT ·sparse11NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -2092,8 +3054,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse12NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse12NEON(SB), NOSPLIT, $0-120
+// func sparse12NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse12NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -2101,11 +3063,11 @@ TEXT ·sparse12NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -2205,8 +3167,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse13NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse13NEON(SB), NOSPLIT, $0-120
+// func sparse13NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse13NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -2214,11 +3176,11 @@ TEXT ·sparse13NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -2326,8 +3288,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse14NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse14NEON(SB), NOSPLIT, $0-120
+// func sparse14NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse14NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -2335,11 +3297,11 @@ TEXT ·sparse14NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -2449,8 +3411,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse15NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse15NEON(SB), NOSPLIT, $0-120
+// func sparse15NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse15NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -2458,11 +3420,11 @@ TEXT ·sparse15NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13
@@ -2577,8 +3539,8 @@ skip6:
 	MSR R1, FPCR
 	RET
 
-// func sparse16NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [3]*float32, aheadStrides [3]int)
-TEXT ·sparse16NEON(SB), NOSPLIT, $0-120
+// func sparse16NEON(c *float32, cStride int, columns *int32, values *float32, spans *[2]int, b *float32, bStride, rows int, accumulate bool, ahead [4]uintptr, aheadStrides [4]int, upcoming [3]int)
+TEXT ·sparse16NEON(SB), NOSPLIT, $0-160
 	MRS FPCR, R1
 	ORR $0x1000000, R1, R0
 	MSR R0, FPCR
@@ -2586,11 +3548,11 @@ TEXT ·sparse16NEON(SB), NOSPLIT, $0-120
 	MOVD cStride+8(FP), R3
 	MOVBU accumulate+64(FP), R4
 	MOVD ahead_0+72(FP), R5
-	MOVD aheadStrides_0+96(FP), R6
+	MOVD aheadStrides_0+104(FP), R6
 	MOVD ahead_1+80(FP), R7
-	MOVD aheadStrides_1+104(FP), R8
+	MOVD aheadStrides_1+112(FP), R8
 	MOVD ahead_2+88(FP), R9
-	MOVD aheadStrides_2+112(FP), R10
+	MOVD aheadStrides_2+120(FP), R10
 	MOVD columns+16(FP), R11
 	MOVD values+24(FP), R12
 	MOVD spans+32(FP), R13

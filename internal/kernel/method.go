@@ -26,6 +26,10 @@ const (
 	nearReuse = 5
 	// Packing B pays once each of its rows is read this many times.
 	packReuse = 12
+	// Prefetching the next part of B pays once there is this much arithmetic to hide it behind.
+	prefetchReuse = 24
+	// Rows of B that are a multiple of this far apart share too few sets of the cache to be read in place.
+	collidingStride = 512
 )
 
 // method is how a term is multiplied. Every method gives the same bits.
@@ -40,14 +44,18 @@ func (set *instructionSet[T]) methodFor(t *Term[T]) method {
 	rows, _ := t.shapeOfA()
 	nearDepth := min(slabDepth, level1*17/16/(4*set.panelWidth)) // a slight overflow costs less than one more block
 	m := method{sparse: true, maxDepth: slabDepth / 2, used: density(t.A)}
+	dense := method{maxDepth: slabDepth, used: 1}
 	switch near := m.used*float64(min(rows, nearDepth)) >= nearReuse; {
 	case rows < denseRows/2:
+	case t.columnsOfB() <= 2*set.lanes && m.used*denseRows > 1: // a sparse row would be one slow chain of sums
+		m = dense
 	case near && m.used < nearDensity:
 		m.maxDepth = nearDepth
 	case m.used >= farDensity:
-		m = method{maxDepth: slabDepth, used: 1}
+		m = dense
 	}
-	m.packed = t.TransposeB || t.Scale != 1 || m.used*float64(rows) >= packReuse
+	oneStrip := !m.sparse && rows <= stripRows && t.B.Stride%collidingStride != 0
+	m.packed = t.TransposeB || t.Scale != 1 || m.used*float64(rows) >= packReuse && !oneStrip
 	if m.sparse && !m.packed {
 		m.maxDepth = slabDepth
 	}

@@ -43,7 +43,7 @@ type prepareJob[T Float] productJob[T]
 const bandRows = 16
 
 func (j *prepareJob[T]) do(part int, s *scratch) {
-	from, to := share(ceilDiv(j.dst.Rows, bandRows), j.threads, part)
+	from, to := share(ceilDiv(j.dst.Rows, bandRows), j.preparers, part)
 	for i := range j.blocks {
 		for band := from; band < to; band++ {
 			row := band * bandRows

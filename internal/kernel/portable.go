@@ -11,7 +11,7 @@ func portable[T Float]() *instructionSet[T] {
 	}
 }
 
-func densePortable[T Float](c, a, b Matrix[T], accumulate bool, _ ahead[T]) {
+func densePortable[T Float](c, a, b Matrix[T], accumulate bool, _ ahead) {
 	for i := range a.Rows {
 		sums, x := c.Row(i), a.Row(i)
 		if !accumulate {
@@ -27,7 +27,7 @@ func densePortable[T Float](c, a, b Matrix[T], accumulate bool, _ ahead[T]) {
 	}
 }
 
-func sparsePortable[T Float](c Matrix[T], a compressed[T], b Matrix[T], accumulate bool, _ ahead[T]) {
+func sparsePortable[T Float](c Matrix[T], a compressed[T], b Matrix[T], accumulate bool, _ ahead) {
 	for i, span := range a.spans {
 		sums, x, columns := c.Row(i), a.values[span[0]:span[1]], a.columns[span[0]:]
 		if !accumulate {

@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"slices"
-	"unsafe"
-)
+import "slices"
 
 // Term is the product op(A)·(Scale·op(B)), where op may transpose.
 type Term[T Float] struct {
@@ -54,19 +51,19 @@ func Product[T Float](dst Matrix[T], terms []Term[T], epilogue []Stage[T]) {
 	}
 	job.plan(terms)
 	if slices.ContainsFunc(job.blocks, func(b block[T]) bool { return b.sparse || b.TransposeA }) {
-		run((*prepareJob[T])(job), job.threads, job.threads, &w.scratch)
+		run((*prepareJob[T])(job), job.preparers, job.preparers, &w.scratch)
 	}
 	run(job, job.panels*job.chunks, job.threads, &w.scratch)
 }
 
 // productJob has one task for each panel of columns in each chunk of rows.
 type productJob[T Float] struct {
-	set                     *instructionSet[T]
-	dst                     Matrix[T]
-	blocks                  []block[T]
-	epilogue                []Stage[T]
-	threads, panels, chunks int
-	byRows                  bool // whether neighbouring tasks, which one thread takes, share a chunk or a panel
+	set                                *instructionSet[T]
+	dst                                Matrix[T]
+	blocks                             []block[T]
+	epilogue                           []Stage[T]
+	threads, preparers, panels, chunks int
+	byRows                             bool // whether neighbouring tasks, which one thread takes, share a chunk or a panel
 }
 
 func (j *productJob[T]) plan(terms []Term[T]) {
@@ -90,6 +87,7 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	}
 	cols := roundUp(j.dst.Cols, j.set.lanes)
 	j.threads = threadsFor(work * cols)
+	j.preparers = min(j.threads, ceilDiv(j.dst.Rows, bandRows))
 	j.panels = ceilDiv(cols, j.set.panelWidth)
 	j.chunks = ceilDiv(j.dst.Rows, chunkRows)
 	// A weight gradient goes by rows: then a thread reads the part of Aᵀ that it prepared, and updates the
@@ -135,11 +133,6 @@ func (j *productJob[T]) do(task int, s *scratch) {
 	for done := 0; done < len(j.blocks); {
 		slab := j.slab(done)
 		packed := view[T](&s.panel, slabDepth*p.width)
-		j.eachPart(slab, p, packed, func(b *block[T], _ int, part Matrix[T], col int, inPlace bool) {
-			if !inPlace {
-				b.pack(j.set, part, p.col+col)
-			}
-		})
 		for row := first; row < last; row += stripRows {
 			// Sums that one slab completes need no more than a strip.
 			rows, kept, at := min(stripRows, last-row), stripRows, 0
@@ -147,12 +140,20 @@ func (j *productJob[T]) do(task int, s *scratch) {
 				kept, at = roundUp(last-first, denseRows), row-first
 			}
 			sums := Dense(view[T](&s.sums, kept*p.width), kept, p.width)
-			j.eachPart(slab, p, packed, func(b *block[T], i int, part Matrix[T], col int, _ bool) {
-				c := sums.Block(at, col, roundUp(rows, denseRows), part.Cols)
-				var next ahead[T]
-				if done+i == len(j.blocks)-1 {
-					next = j.ahead(row, p.col+col)
+			j.eachPart(slab, p, packed, last-first <= stripRows, func(b *block[T], i int, part Matrix[T], col int, inPlace bool) {
+				if !inPlace && row == first {
+					b.pack(j.set, part, p.col+col)
 				}
+				var next ahead
+				if done+i == len(j.blocks)-1 {
+					j.aimAtEpilogue(&next, row, p.col+col)
+				}
+				// The first strip goes on to the slab's next part, and the last strip to the next slab.
+				endsSlab := i == len(slab)-1 && col+part.Cols == p.width
+				if !j.byRows && b.used*float64(rows) >= prefetchReuse && (!endsSlab && row == first || endsSlab && row+rows == last) {
+					j.aimAtB(&next, done+i, p, col+part.Cols, part.Cols, rows)
+				}
+				c := sums.Block(at, col, roundUp(rows, denseRows), part.Cols)
 				if b.sparse {
 					j.set.sparse(c, b.entries.rows(row, rows), part, done+i > 0, next)
 				} else {
@@ -168,22 +169,6 @@ func (j *productJob[T]) do(task int, s *scratch) {
 	}
 }
 
-// ahead points at the epilogue's result and operands, for a kernel to prefetch. Strides are in bytes.
-type ahead[T Float] struct {
-	starts  [3]*T
-	strides [3]int
-}
-
-func (j *productJob[T]) ahead(row, col int) (next ahead[T]) {
-	last := &j.epilogue[len(j.epilogue)-1]
-	for i, m := range [...]*Matrix[T]{&j.dst, &last.Y, &last.Z} {
-		if m.Stride > 0 {
-			next.starts[i], next.strides[i] = &m.Data[row*m.Stride+col], m.Stride*int(unsafe.Sizeof(T(0)))
-		}
-	}
-	return next
-}
-
 // slab returns as many blocks, from the given one on, as can be packed together.
 func (j *productJob[T]) slab(first int) []block[T] {
 	end, depth := first, 0
@@ -194,8 +179,8 @@ func (j *productJob[T]) slab(first int) []block[T] {
 }
 
 // eachPart visits the parts of a panel of B that one kernel call takes: in B itself, or one after
-// another in packed.
-func (j *productJob[T]) eachPart(slab []block[T], p panel, packed []T, visit func(b *block[T], i int, part Matrix[T], col int, inPlace bool)) {
+// another in packed. If each is needed only once, they can all reuse its start, which stays in the cache.
+func (j *productJob[T]) eachPart(slab []block[T], p panel, packed []T, reuse bool, visit func(b *block[T], i int, part Matrix[T], col int, inPlace bool)) {
 	lanes := j.set.lanes
 	for i := range slab {
 		b, parts := &slab[i], 1
@@ -211,7 +196,9 @@ func (j *productJob[T]) eachPart(slab []block[T], p panel, packed []T, visit fun
 				continue
 			}
 			visit(b, i, Dense(packed, depth, width), col, false)
-			packed = packed[depth*width:]
+			if !reuse {
+				packed = packed[depth*width:]
+			}
 		}
 	}
 }

@@ -5,13 +5,14 @@
 package kernel
 
 var avx2 = assembly{
-	lanes:     8,
-	dense:     []denseKernel{dense1AVX2, dense2AVX2},
-	sparse:    []sparseKernel{sparse1AVX2, sparse2AVX2, sparse3AVX2, sparse4AVX2, sparse5AVX2, sparse6AVX2, sparse7AVX2, sparse8AVX2},
-	compress:  compressAVX2,
-	transpose: transposeAVX2,
-	widen:     widenAVX2,
-	peak:      peakAVX2,
+	lanes:      8,
+	dense:      []denseKernel{dense6x1AVX2, dense6x2AVX2},
+	shortDense: []denseKernel{dense5x1AVX2, dense5x2AVX2},
+	sparse:     []sparseKernel{sparse1AVX2, sparse2AVX2, sparse3AVX2, sparse4AVX2, sparse5AVX2, sparse6AVX2, sparse7AVX2, sparse8AVX2},
+	compress:   compressAVX2,
+	transpose:  transposeAVX2,
+	widen:      widenAVX2,
+	peak:       peakAVX2,
 	elementwise: [functionCount]elementwiseKernel{
 		Linear:       linearAVX2,
 		Add:          addAVX2,
@@ -35,14 +36,15 @@ var avx2 = assembly{
 }
 
 var avx512 = assembly{
-	lanes:     16,
-	narrower:  &avx2,
-	dense:     []denseKernel{dense1AVX512, dense2AVX512, dense3AVX512, dense4AVX512},
-	sparse:    []sparseKernel{sparse1AVX512, sparse2AVX512, sparse3AVX512, sparse4AVX512, sparse5AVX512, sparse6AVX512, sparse7AVX512, sparse8AVX512},
-	compress:  compressAVX512,
-	transpose: transposeAVX512,
-	widen:     widenAVX512,
-	peak:      peakAVX512,
+	lanes:      16,
+	narrower:   &avx2,
+	dense:      []denseKernel{dense6x1AVX512, dense6x2AVX512, dense6x3AVX512, dense6x4AVX512},
+	shortDense: []denseKernel{dense5x1AVX512, dense5x2AVX512, dense5x3AVX512, dense5x4AVX512},
+	sparse:     []sparseKernel{sparse1AVX512, sparse2AVX512, sparse3AVX512, sparse4AVX512, sparse5AVX512, sparse6AVX512, sparse7AVX512, sparse8AVX512},
+	compress:   compressAVX512,
+	transpose:  transposeAVX512,
+	widen:      widenAVX512,
+	peak:       peakAVX512,
 	elementwise: [functionCount]elementwiseKernel{
 		Linear:       linearAVX512,
 		Add:          addAVX512,

@@ -5,13 +5,14 @@
 package kernel
 
 var neon = assembly{
-	lanes:     4,
-	dense:     []denseKernel{dense1NEON, dense2NEON, dense3NEON, dense4NEON},
-	sparse:    []sparseKernel{sparse1NEON, sparse2NEON, sparse3NEON, sparse4NEON, sparse5NEON, sparse6NEON, sparse7NEON, sparse8NEON, sparse9NEON, sparse10NEON, sparse11NEON, sparse12NEON, sparse13NEON, sparse14NEON, sparse15NEON, sparse16NEON},
-	compress:  compressNEON,
-	transpose: transposeNEON,
-	widen:     widenNEON,
-	peak:      peakNEON,
+	lanes:      4,
+	dense:      []denseKernel{dense6x1NEON, dense6x2NEON, dense6x3NEON, dense6x4NEON},
+	shortDense: []denseKernel{dense5x1NEON, dense5x2NEON, dense5x3NEON, dense5x4NEON},
+	sparse:     []sparseKernel{sparse1NEON, sparse2NEON, sparse3NEON, sparse4NEON, sparse5NEON, sparse6NEON, sparse7NEON, sparse8NEON, sparse9NEON, sparse10NEON, sparse11NEON, sparse12NEON, sparse13NEON, sparse14NEON, sparse15NEON, sparse16NEON},
+	compress:   compressNEON,
+	transpose:  transposeNEON,
+	widen:      widenNEON,
+	peak:       peakNEON,
 	elementwise: [functionCount]elementwiseKernel{
 		Linear:       linearNEON,
 		Add:          addNEON,

@@ -22,7 +22,9 @@ func (t *tables[V]) add(s spec.Set[V]) {
 	if t.previous != "" {
 		line("narrower: &%s,", t.previous)
 	}
-	line("dense: []denseKernel{%s},", eachWidth(shape.DenseVectors, s.Dense))
+	for i, field := range []string{"dense", "shortDense"} {
+		line("%s: []denseKernel{%s},", field, eachWidth(shape.DenseVectors, func(vectors int) string { return s.Dense(spec.DenseRows-i, vectors) }))
+	}
 	line("sparse: []sparseKernel{%s},", eachWidth(shape.PanelVectors, s.Sparse))
 	line("compress: %s,\ntranspose: %s,\nwiden: %s,\npeak: %s,", s.Compress(), s.Transpose(), s.Widen(), s.Peak())
 	line("elementwise: [functionCount]elementwiseKernel{")

@@ -8,16 +8,16 @@ import (
 )
 
 // Dense fills all 32 registers at its widest: 24 sums, four values of k for each row of a, and two of b.
-func (f *File) Dense(vectors int) string {
-	return f.flushingKernel(fmt.Sprint("dense", vectors), spec.DenseSignature, func(r *routine) {
-		t := r.newTile(spec.DenseRows, vectors)
+func (f *File) Dense(height, vectors int) string {
+	return f.flushingKernel(fmt.Sprintf("dense%dx%d", height, vectors), spec.DenseSignature, func(r *routine) {
+		t := r.newTile(height, vectors)
 		a, aStride, bStride := r.argument("a"), r.argument("aStride"), r.argument("bStride")
 		rows, depth := r.argument("rows"), r.argument("depth")
-		x := r.vectorGroup(spec.DenseRows)
-		r.countDown(rows, spec.DenseRows, func() {
+		x := r.vectorGroup(height)
+		r.countDown(rows, height, func() {
 			t.start()
-			cursors, b := r.denseRowStarts(a, aStride, rows), r.argument("b")
-			r.emit("ADD %s, %s, %s", aStride, cursors[spec.DenseRows-1], a)
+			cursors, b := r.denseRowStarts(height, a, aStride, rows), r.argument("b")
+			r.emit("ADD %s, %s, %s", aStride, cursors[height-1], a)
 			r.inSteps(depth, []int{lanes, 1}, func(step int) {
 				for i, cursor := range cursors {
 					r.loadNext(x[i], cursor, step)
@@ -33,9 +33,9 @@ func (f *File) Dense(vectors int) string {
 }
 
 // denseRowStarts points at each row of a in a tile. Past the last row, it repeats that row.
-func (r *routine) denseRowStarts(a, stride, rows register) []register {
+func (r *routine) denseRowStarts(height int, a, stride, rows register) []register {
 	starts := []register{r.clone(a)}
-	for i := 1; i < spec.DenseRows; i++ {
+	for i := 1; i < height; i++ {
 		start := r.register()
 		r.emit("ADD %s, %s, %s", stride, starts[i-1], start)
 		r.emit("CMP $%d, %s", i, rows)

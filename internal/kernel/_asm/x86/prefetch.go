@@ -42,3 +42,23 @@ func (s isa) fetchEpilogue(vectors int) {
 		Label(skip)
 	}
 }
+
+// fetchUpcoming asks for a few more rows of the part of b that the next call will need.
+func fetchUpcoming() {
+	left, each, bytes := item("upcoming", 0), item("upcoming", 1), item("upcoming", 2)
+	skip := newLabel("fetched")
+	CMPQ(left, U8(0))
+	JLE(LabelRef(skip))
+	row, rows := clone(item("ahead", 3)), clone(each)
+	SUBQ(rows, left)
+	countDown(rows, 1, func() {
+		line, end := clone(row), clone(bytes)
+		countDown(end, cacheLine, func() {
+			fetch(Mem{Base: line}, 1)
+			ADDQ(U8(cacheLine), line)
+		})
+		ADDQ(item("aheadStrides", 3), row)
+	})
+	MOVQ(row, item("ahead", 3))
+	Label(skip)
+}

@@ -10,19 +10,20 @@ import (
 	"github.com/dbn/dbn/internal/kernel/_asm/spec"
 )
 
-func (s isa) Dense(vectors int) string {
-	return s.function(fmt.Sprint("dense", vectors), spec.DenseSignature, func() {
+func (s isa) Dense(height, vectors int) string {
+	return s.function(fmt.Sprintf("dense%dx%d", height, vectors), spec.DenseSignature, func() {
 		bStride := argument("bStride")
-		countDown(slot("rows"), spec.DenseRows, func() {
-			rowEnds := denseRowEnds()
-			sums := s.startSums(spec.DenseRows, vectors)
+		countDown(slot("rows"), height, func() {
+			rowEnds := denseRowEnds(height)
+			sums := s.startSums(height, vectors)
 
 			// The depth is cut into stretches, between which the prefetches are spread.
 			b, k, stretches := argument("b"), argument("depth"), GP64()
 			NEGQ(k)
-			MOVQ(U32(spec.DenseRows), stretches)
+			MOVQ(U32(height), stretches)
 			countDown(stretches, 1, func() {
 				s.fetchEpilogue(vectors)
+				fetchUpcoming()
 				end := GP64() // −(stretches − 1)·depth/8
 				MOVQ(U32(1), end)
 				SUBQ(stretches, end)
@@ -45,17 +46,17 @@ func (s isa) Dense(vectors int) string {
 
 			s.storeSums(sums)
 			step := argument("aStride")
-			IMUL3Q(U8(spec.DenseRows), step, step)
+			IMUL3Q(U8(height), step, step)
 			ADDQ(step, slot("a"))
 		})
 	})
 }
 
 // denseRowEnds points past each row of a in a tile. Past the last row, it repeats that row.
-func denseRowEnds() []reg.Register {
+func denseRowEnds(height int) []reg.Register {
 	ends := []reg.Register{GP64()}
 	LEAQ(Mem{Base: argument("a"), Index: argument("depth"), Scale: 4}, ends[0])
-	for i := 1; i < spec.DenseRows; i++ {
+	for i := 1; i < height; i++ {
 		end := clone(ends[i-1])
 		ADDQ(slot("aStride"), end)
 		CMPQ(slot("rows"), U8(i))
@@ -71,6 +72,7 @@ func (s isa) Sparse(vectors int) string {
 		b, bStride := argument("b"), argument("bStride")
 		countDown(argument("rows"), 1, func() {
 			s.fetchEpilogue(vectors)
+			fetchUpcoming()
 			sums := s.startSums(1, vectors)
 			entry, end, row := clone(Mem{Base: spans}), clone(Mem{Base: spans, Disp: 8}), GP64()
 			PREFETCHT0(Mem{Base: columns, Index: end, Scale: 4, Disp: 8 * cacheLine})

@@ -9,7 +9,6 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/internal/kernel"
-
 	"github.com/dbn/dbn/internal/tensors"
 )
 
@@ -198,6 +197,11 @@ func (c *compiler) copy(n *Node) *Node {
 func (c *compiler) newCopy(n *Node) *Node {
 	if f, operands := c.fused(n); f != nil {
 		return c.b.add(f.op(), n.Shape(), c.copyAll(operands)...)
+	}
+	if o := opOf(n); o != nil && o.sumsRows() {
+		if head, leading := c.fusible(o.operands[0], o.operands[0].Shape()); head != nil && len(head.terms) == 0 {
+			return c.b.add(head.then(&formula{name: o.name, sumsRows: true}).op(), n.Shape(), c.copyAll(leading)...)
+		}
 	}
 	operands := c.copyAll(operandsOf(n))
 	if c.b.err != nil {

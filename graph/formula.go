@@ -9,10 +9,11 @@ import (
 // formula is what one kernel call can do: a sum of products, or else operand 0, passed through a chain of
 // elementwise stages. An op's operands are those of its terms and then of its stages, in order.
 type formula struct {
-	name    string
-	terms   []Term // only their flags and scales: the nodes are the op's operands
-	stages  []stage
-	inPlace bool // the last operand takes the result, instead of the op's own storage
+	name     string
+	terms    []Term // only their flags and scales: the nodes are the op's operands
+	stages   []stage
+	sumsRows bool // the result is the sum of each row, and nothing can follow; only with no terms
+	inPlace  bool // the last operand takes the result, instead of the op's own storage
 }
 
 type stage struct {
@@ -26,7 +27,7 @@ type stage struct {
 
 // then returns the formula that feeds f's result to next.
 func (f *formula) then(next *formula) *formula {
-	return &formula{f.name + " → " + next.name, f.terms, slices.Concat(f.stages, next.stages), next.inPlace}
+	return &formula{f.name + " → " + next.name, f.terms, slices.Concat(f.stages, next.stages), next.sumsRows, next.inPlace}
 }
 
 func (f *formula) op() *op {
@@ -47,9 +48,12 @@ func evaluate[T kernel.Float](f *formula) compute[T] {
 			stages[i] = bind(s, rest, dst.Rows)
 			rest = rest[s.reads+s.waits:]
 		}
-		if len(terms) > 0 {
+		switch {
+		case len(terms) > 0:
 			kernel.Product(dst, terms, stages)
-		} else {
+		case f.sumsRows:
+			kernel.SumRowsOf(dst.Data, repeated(x, dst.Rows), stages)
+		default:
 			kernel.Apply(dst, repeated(x, dst.Rows), stages)
 		}
 	}

@@ -65,6 +65,14 @@ func (b *Builder) resize(name string, r routine, x *Node, shape tensor.Shape, ba
 	}, shape, x)
 }
 
+// sumsRows reports whether the op is that of RowSums.
+func (o *op) sumsRows() bool {
+	if o.operation.Kind != "sum" || o.operands[0].Dims() != 2 {
+		return false
+	}
+	return slices.Equal(o.shape, tensor.Shape{o.operands[0].Shape()[0], 1})
+}
+
 func sum[T kernel.Float](dst kernel.Matrix[T], operands []kernel.Matrix[T]) {
 	switch x := operands[0]; {
 	case len(dst.Data) == len(x.Data):

@@ -121,8 +121,8 @@ type parameters interface {
 }
 
 func apply(p parameters, rows datasets.Rows, build func(*graph.Builder, *Node) *Node) (datasets.Matrix, error) {
-	if err := cmp.Or(p.Validate(), batch.Check(rows)); err != nil {
+	if err := p.Validate(); err != nil {
 		return datasets.Matrix{}, err
 	}
-	return batch.Map(p.Dtype(), build).Apply(context.Background(), rows)
+	return batch.Checked(p.Dtype(), build).Apply(context.Background(), rows)
 }

@@ -19,7 +19,7 @@ import (
 // compiled holds a model's graphs between calls. They share its weights, and so follow training;
 // they go out of date only when a part of the model is replaced.
 type compiled struct {
-	parts     []any    // what the graphs were built from
+	parts     []part   // what the graphs were built from
 	functions sync.Map // from a pass's name to its *batch.Function
 }
 
@@ -35,42 +35,58 @@ func (m *Model) current() (*compiled, error) {
 	if m == nil {
 		return nil, m.Validate()
 	}
-	parts := m.parts()
+	var room [64]part // on the stack, since this runs for every request
+	parts := m.appendParts(room[:0])
 	if c := m.compiled.Load(); c != nil && slices.Equal(c.parts, parts) {
 		return c, nil
 	}
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	c := &compiled{parts: parts}
+	c := &compiled{parts: slices.Clone(parts)}
 	m.compiled.Store(c)
 	return c, nil
 }
 
-// parts lists the identity of everything that a graph depends on.
-func (m *Model) parts() []any {
-	parts := append(make([]any, 0, 64), m, m.Schema, len(m.Stack), len(m.Tuned))
-	addLayers := func(a, b layers.Layer) {
-		for _, layer := range []layers.Layer{a, b} {
-			for i := range layer {
-				parts = append(parts, &layer[i], layer[i].Units.Name, layer[i].Width)
-				for _, own := range layer[i].Own {
-					parts = append(parts, own)
+// part is the identity of something that a graph depends on.
+type part struct {
+	pointer any
+	name    string
+	size    int
+}
+
+func (m *Model) appendParts(parts []part) []part {
+	parts = append(parts, part{pointer: m, size: len(m.Stack)}, part{pointer: m.Schema, size: len(m.Tuned)})
+	for _, stack := range []layers.Stack{m.Stack, m.Tuned} {
+		for _, r := range stack {
+			if parts = append(parts, part{pointer: r}); r != nil {
+				if r.Labelled {
+					parts = append(parts, part{name: "labelled"})
 				}
+				parts = appendLayers(appendTensors(parts, r.Weights, r.VisibleBias, r.HiddenBias, r.Generative), r.Visible, r.Hidden)
 			}
 		}
 	}
-	for _, r := range slices.Concat(m.Stack, m.Tuned) {
-		if parts = append(parts, r); r != nil {
-			parts = append(parts, r.Weights, r.VisibleBias, r.HiddenBias, r.Generative, r.Labelled)
-			addLayers(r.Visible, r.Hidden)
+	for _, d := range m.Net {
+		if parts = append(parts, part{pointer: d}); d != nil {
+			parts = appendLayers(appendTensors(parts, d.Weights, d.Bias), d.From, d.To)
 		}
 	}
-	for _, d := range m.Net {
-		if parts = append(parts, d); d != nil {
-			parts = append(parts, d.Weights, d.Bias)
-			addLayers(d.From, d.To)
+	return parts
+}
+
+func appendLayers(parts []part, all ...layers.Layer) []part {
+	for _, layer := range all {
+		for i := range layer {
+			parts = appendTensors(append(parts, part{&layer[i], layer[i].Units.Name, layer[i].Width}), layer[i].Own...)
 		}
+	}
+	return parts
+}
+
+func appendTensors(parts []part, all ...*tensor.Dense) []part {
+	for _, t := range all {
+		parts = append(parts, part{pointer: t})
 	}
 	return parts
 }
@@ -91,7 +107,10 @@ func (m *Model) run(rows datasets.Rows, choose func() (pass, error)) (datasets.M
 	if rows.Width() != m.width() {
 		return datasets.Matrix{}, fmt.Errorf("the rows have %d values, but the model takes %d; encode raw data with its Schema", rows.Width(), m.width())
 	}
-	function, _ := c.functions.LoadOrStore(p.name, batch.Map(p.dtype, p.build))
+	function, known := c.functions.Load(p.name)
+	if !known {
+		function, _ = c.functions.LoadOrStore(p.name, batch.Checked(p.dtype, p.build))
+	}
 	return apply(function.(*batch.Function), rows)
 }
 
@@ -99,9 +118,6 @@ func apply(f *batch.Function, rows datasets.Rows) (datasets.Matrix, error) {
 	if rows.Len() == 0 { // a graph needs a row, even to tell its width
 		one, err := f.Apply(context.Background(), datasets.NewMatrix(1, rows.Width()))
 		return datasets.Matrix{Columns: one.Columns}, err
-	}
-	if err := batch.Check(rows); err != nil {
-		return datasets.Matrix{}, err
 	}
 	result, err := f.Apply(context.Background(), rows)
 	if err == nil && !kernel.Finite(result.Values) {

@@ -2,6 +2,8 @@
 package batch
 
 import (
+	"sync/atomic"
+
 	"gorgonia.org/tensor"
 
 	"github.com/dbn/dbn/datasets"
@@ -12,22 +14,36 @@ import (
 
 // Feed copies the chosen rows into an input node that has as many.
 func Feed(input *graph.Node, data datasets.Rows, rows []int) error {
+	return feed(input, data, rows, false)
+}
+
+func feed(input *graph.Node, data datasets.Rows, rows []int, checks bool) error {
+	var suspect atomic.Bool
 	value, width := input.Value().(*tensor.Dense), data.Width()
-	return inParallel(len(rows), width, func(from, to int) {
+	err := inParallel(len(rows), width, func(from, to int) {
+		read := func(dst []float32, i int) {
+			if data.Read(dst, rows[i]); checks && !kernel.Finite(dst) {
+				suspect.Store(true)
+			}
+		}
 		if value.Dtype() == tensor.Float32 {
-			for i := from; i < to; i++ {
-				data.Read(value.Float32s()[i*width:][:width], rows[i])
+			for i, values := from, value.Float32s(); i < to; i++ {
+				read(values[i*width:][:width], i)
 			}
 			return
 		}
 		row, values := make([]float32, width), value.Float64s()
 		for i := from; i < to; i++ {
-			data.Read(row, rows[i])
+			read(row, i)
 			for j, x := range row {
 				values[i*width+j] = float64(x)
 			}
 		}
 	})
+	if err == nil && suspect.Load() {
+		return checkRange(data, rows[0], rows[len(rows)-1]+1)
+	}
+	return err
 }
 
 // inParallel shares the reading of rows among threads. Their Read may be a user's.

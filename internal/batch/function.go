@@ -21,6 +21,7 @@ type Function struct {
 	// Build returns a matrix with a row for each row of the inputs.
 	Build func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node
 
+	checks bool      // whether its input is finite
 	caches sync.Pool // of cache
 }
 
@@ -94,7 +95,7 @@ func (f *Function) Each(ctx context.Context, visit func(first int, chunk dataset
 			return err
 		}
 		c.random.Step = uint64(chunk)
-		output, err := c.run(inputs, rows)
+		output, err := c.run(inputs, rows, f.checks)
 		if err != nil {
 			return err
 		}
@@ -138,9 +139,9 @@ func (c *compiled) takes(inputs []datasets.Rows) bool {
 	return true
 }
 
-func (c *compiled) run(inputs []datasets.Rows, rows []int) (datasets.Matrix, error) {
+func (c *compiled) run(inputs []datasets.Rows, rows []int, checks bool) (datasets.Matrix, error) {
 	for i, input := range inputs {
-		if err := Feed(c.inputs[i], input, rows); err != nil {
+		if err := feed(c.inputs[i], input, rows, checks); err != nil {
 			return datasets.Matrix{}, err
 		}
 	}
@@ -157,4 +158,11 @@ func (c *compiled) run(inputs []datasets.Rows, rows []int) (datasets.Matrix, err
 // Map is a function of one input.
 func Map(dtype tensor.Dtype, build func(b *graph.Builder, x *graph.Node) *graph.Node) *Function {
 	return &Function{Dtype: dtype, Build: func(b *graph.Builder, inputs gorgonia.Nodes) *graph.Node { return build(b, inputs[0]) }}
+}
+
+// Checked is Map for rows that nothing has checked. It fails as Check does, without a second pass over them.
+func Checked(dtype tensor.Dtype, build func(b *graph.Builder, x *graph.Node) *graph.Node) *Function {
+	f := Map(dtype, build)
+	f.checks = true
+	return f
 }

@@ -34,14 +34,18 @@ func Check(data datasets.Rows) error {
 	if err := HasRows(data); err != nil {
 		return err
 	}
+	return checkRange(data, 0, data.Len())
+}
+
+func checkRange(data datasets.Rows, first, end int) error {
 	var (
 		lock     sync.Mutex
 		bad      error
-		firstBad = data.Len()
+		firstBad = end
 	)
-	err := inParallel(data.Len(), data.Width(), func(from, to int) {
+	err := inParallel(end-first, data.Width(), func(from, to int) {
 		row := make([]float32, data.Width())
-		for i := from; i < to; i++ {
+		for i := first + from; i < first+to; i++ {
 			if data.Read(row, i); kernel.Finite(row) {
 				continue
 			}

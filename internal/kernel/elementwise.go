@@ -41,11 +41,18 @@ const tileElements = 3072
 const elementCost = 16
 
 // Apply sets dst to x passed through one or more stages. dst may be x.
-func Apply[T Float](dst, x Matrix[T], stages []Stage[T]) {
+func Apply[T Float](dst, x Matrix[T], stages []Stage[T]) { apply(dst, nil, x, stages) }
+
+// SumRowsOf is SumRows of what Apply would give, which is never stored.
+func SumRowsOf[T Float](sums []T, x Matrix[T], stages []Stage[T]) {
+	apply(Matrix[T]{Rows: x.Rows, Cols: x.Cols}, sums, x, stages)
+}
+
+func apply[T Float](dst Matrix[T], sums []T, x Matrix[T], stages []Stage[T]) {
 	w := borrow[T]()
 	defer w.release()
 	job := &w.elementwise
-	*job = elementwiseJob[T]{set: w.set, dst: dst, x: x, stages: append(job.stages[:0], stages...)}
+	*job = elementwiseJob[T]{set: w.set, dst: dst, x: x, sums: sums, stages: append(job.stages[:0], stages...)}
 	job.bands = min(dst.Rows, threadsFor(dst.Rows*dst.Cols*len(stages)*elementCost))
 	run(job, job.bands, job.bands, &w.scratch)
 }
@@ -53,6 +60,7 @@ func Apply[T Float](dst, x Matrix[T], stages []Stage[T]) {
 type elementwiseJob[T Float] struct {
 	set    *instructionSet[T]
 	dst, x Matrix[T]
+	sums   []T // if set, dst has no data
 	stages []Stage[T]
 	bands  int
 }
@@ -63,11 +71,14 @@ func (j *elementwiseJob[T]) do(band int, s *scratch) {
 	for row, step := from, max(1, tileElements/cols); row < to; row += step {
 		rows := min(step, to-row)
 		tile := Dense(view[T](&s.sums, rows*cols), rows, cols)
-		j.set.chain(j.dst, j.x.Block(row, 0, rows, cols), tile, row, 0, j.stages)
+		if j.set.chain(j.dst, j.x.Block(row, 0, rows, cols), tile, row, 0, j.stages); j.sums != nil {
+			sumRows(j.sums[row:], tile)
+		}
 	}
 }
 
 // chain passes x through the stages, by way of tile, into the block of dst that starts at (row, col).
+// If dst has no data, the result stays in tile.
 func (set *instructionSet[T]) chain(dst, x, tile Matrix[T], row, col int, stages []Stage[T]) {
 	here := func(m Matrix[T]) Matrix[T] {
 		if m.Data == nil {
@@ -77,7 +88,7 @@ func (set *instructionSet[T]) chain(dst, x, tile Matrix[T], row, col int, stages
 	}
 	for i := range stages {
 		stage := &stages[i]
-		if i == len(stages)-1 {
+		if i == len(stages)-1 && dst.Data != nil {
 			tile = here(dst)
 		}
 		set.elementwise(stage.Function, operands[T]{

@@ -43,7 +43,10 @@ type method struct {
 func (set *instructionSet[T]) methodFor(t *Term[T]) method {
 	rows, _ := t.shapeOfA()
 	nearDepth := min(slabDepth, level1*17/16/(4*set.panelWidth)) // a slight overflow costs less than one more block
-	m := method{sparse: true, maxDepth: slabDepth / 2, used: density(t.A)}
+	m := method{sparse: true, maxDepth: slabDepth / 2, used: 1}
+	if rows >= denseRows/2 { // fewer are sparse at any density
+		m.used = density(t.A)
+	}
 	dense := method{maxDepth: slabDepth, used: 1}
 	switch near := m.used*float64(min(rows, nearDepth)) >= nearReuse; {
 	case rows < denseRows/2:

@@ -129,18 +129,19 @@ func (j *productJob[T]) do(task int, s *scratch) {
 	}
 	p := j.panel(across)
 	first, last := share(j.dst.Rows, j.chunks, down)
+	strip := roundUp(ceilDiv(last-first, ceilDiv(last-first, stripRows)), denseRows) // so that no strip is a stub
 
 	for done := 0; done < len(j.blocks); {
 		slab := j.slab(done)
 		packed := view[T](&s.panel, slabDepth*p.width)
-		for row := first; row < last; row += stripRows {
+		for row := first; row < last; row += strip {
 			// Sums that one slab completes need no more than a strip.
-			rows, kept, at := min(stripRows, last-row), stripRows, 0
+			rows, kept, at := min(strip, last-row), strip, 0
 			if len(slab) < len(j.blocks) {
 				kept, at = roundUp(last-first, denseRows), row-first
 			}
 			sums := Dense(view[T](&s.sums, kept*p.width), kept, p.width)
-			j.eachPart(slab, p, packed, last-first <= stripRows, func(b *block[T], i int, part Matrix[T], col int, inPlace bool) {
+			j.eachPart(slab, p, packed, last-first <= strip, func(b *block[T], i int, part Matrix[T], col int, inPlace bool) {
 				if !inPlace && row == first {
 					b.pack(j.set, part, p.col+col)
 				}
@@ -187,12 +188,15 @@ func (j *productJob[T]) eachPart(slab []block[T], p panel, packed []T, reuse boo
 		if !b.sparse {
 			parts = ceilDiv(p.width, j.set.denseWidth)
 		}
-		inPlace, depth := !b.packed && p.col+p.width <= j.dst.Cols, b.depth()
+		// Past the last column, a kernel may read on into the next row: those sums are dropped.
+		depth, whole := b.depth(), b.B
+		whole.Data = whole.Data[:cap(whole.Data)]
+		inPlace := !b.packed && (depth-1)*whole.Stride+p.col+p.width <= len(whole.Data)
 		for n := range parts {
 			from, to := share(p.width/lanes, parts, n)
 			col, width := from*lanes, (to-from)*lanes
 			if inPlace {
-				visit(b, i, b.B.Block(0, p.col+col, depth, width), col, true)
+				visit(b, i, whole.Block(0, p.col+col, depth, width), col, true)
 				continue
 			}
 			visit(b, i, Dense(packed, depth, width), col, false)

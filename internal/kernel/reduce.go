@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // SumColumns sets each element of dst to the sum of a column of x, from the top down.
@@ -22,6 +23,15 @@ func sumColumns[T Float](dst []T, x Matrix[T]) {
 
 // SumRows sets each element of dst to the sum of a row of x.
 func SumRows[T Float](dst []T, x Matrix[T]) {
+	inBands(x, func(from int, band Matrix[T]) { sumRows(dst[from:], band) })
+}
+
+// inBands shares the rows of x among threads.
+func inBands[T Float](x Matrix[T], do func(from int, band Matrix[T])) {
+	Parallel(x.Rows, x.Cols, func(from, to int) { do(from, x.Block(from, 0, to-from, x.Cols)) })
+}
+
+func sumRows[T Float](dst []T, x Matrix[T]) {
 	// Vector sums shorten a long row first; float64 keeps the rest of the error small.
 	const folded = 32
 	var partial [folded]T
@@ -44,14 +54,17 @@ func total[T Float](values []T) (sum float64) {
 
 // Softmax sets each row of dst to eˣ over that row's sum.
 func Softmax[T Float](dst, x Matrix[T]) {
-	shiftedExp(dst, x)
-	for i := range dst.Rows {
-		row := dst.Row(i)
-		sum := T(total(row))
-		for j := range row {
-			row[j] /= sum
+	inBands(x, func(from int, x Matrix[T]) {
+		dst := dst.Block(from, 0, x.Rows, x.Cols)
+		shiftedExp(dst, x)
+		for i := range dst.Rows {
+			row := dst.Row(i)
+			sum := T(total(row))
+			for j := range row {
+				row[j] /= sum
+			}
 		}
-	}
+	})
 }
 
 // LogSumExp sets each element of dst to log Σ eˣ over a row.
@@ -59,10 +72,13 @@ func LogSumExp[T Float](dst []T, x Matrix[T]) {
 	w := borrow[T]()
 	defer w.release()
 	powers := Dense(view[T](&w.scratch.sums, x.Rows*x.Cols), x.Rows, x.Cols)
-	shiftedExp(powers, x)
-	for i := range x.Rows {
-		dst[i] = slices.Max(x.Row(i)) + T(math.Log(total(powers.Row(i))))
-	}
+	inBands(x, func(from int, x Matrix[T]) {
+		powers := powers.Block(from, 0, x.Rows, x.Cols)
+		shiftedExp(powers, x)
+		for i := range x.Rows {
+			dst[from+i] = slices.Max(x.Row(i)) + T(math.Log(total(powers.Row(i))))
+		}
+	})
 }
 
 // shiftedExp takes each row's largest value out of the exponent, so that nothing overflows.
@@ -95,6 +111,20 @@ func Categorical[T Float](dst, probabilities Matrix[T], key Key) {
 
 // Largest returns the largest magnitude among the values, or NaN if there is one.
 func Largest[T Float](values []T) (largest T) {
+	if threadsFor(len(values)*elementCost) == 1 {
+		return largestOf(values)
+	}
+	var lock sync.Mutex
+	Parallel(len(values), 1, func(from, to int) {
+		own := largestOf(values[from:to])
+		lock.Lock()
+		defer lock.Unlock()
+		largest = max(largest, own) // which keeps a NaN
+	})
+	return largest
+}
+
+func largestOf[T Float](values []T) (largest T) {
 	for _, x := range values {
 		switch {
 		case x != x:
@@ -109,6 +139,6 @@ func Largest[T Float](values []T) (largest T) {
 // Finite reports whether the sum of the values is finite, which it is not if any of them is NaN or infinite.
 func Finite[T Float](values []T) bool {
 	var sum [1]T
-	SumRows(sum[:], Dense(values, 1, len(values)))
+	sumRows(sum[:], Dense(values, 1, len(values)))
 	return sum[0]*0 == 0
 }

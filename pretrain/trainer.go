@@ -52,8 +52,8 @@ func Graph(rbm *layers.RBM, s Settings) (CD, error) {
 	return cd, b.Err()
 }
 
-// trainer trains one RBM. The frozen layers below it are part of its graph, so that their activations are
-// never stored, and memory does not grow with the data.
+// trainer trains one RBM. The frozen layers below it are part of its graph, unless their activations are few
+// enough to store.
 type trainer struct {
 	Settings
 	below  layers.Stack
@@ -158,8 +158,12 @@ func (t *trainer) run(ctx context.Context, data datasets.Rows) error {
 	if err != nil {
 		return err
 	}
+	name := fmt.Sprint("layer ", len(t.below)+1)
+	if t.worthStoring(sources[0]) {
+		t, sources[0] = t.onStored(ctx, sources[0])
+	}
 	return train.Loop{
-		Name: fmt.Sprint("layer ", len(t.below)+1), Epochs: t.Epochs, Batch: t.Batch, Seed: t.Seed,
+		Name: name, Epochs: t.Epochs, Batch: t.Batch, Seed: t.Seed,
 		Data: sources, Dtype: t.rbm.Dtype(), Measure: measure, Callbacks: t.Callbacks,
 		Build: func(b *graph.Builder, inputs gorgonia.Nodes, _ int) train.Step {
 			_, updates := t.step(b, inputs)

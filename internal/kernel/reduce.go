@@ -34,12 +34,14 @@ func inBands[T Float](x Matrix[T], do func(from int, band Matrix[T])) {
 func sumRows[T Float](dst []T, x Matrix[T]) {
 	// Vector sums shorten a long row first; float64 keeps the rest of the error small.
 	const folded = 32
-	var partial [folded]T
+	w := borrow[T]()
+	defer w.release()
+	partial := view[T](&w.scratch.sums, folded)
 	for i := range x.Rows {
 		row, sum := x.Row(i), 0.0
 		if folds := len(row) / folded; folds > 2 {
-			sumColumns(partial[:], Dense(row, folds, folded))
-			sum, row = total(partial[:]), row[folds*folded:]
+			sumColumns(partial, Dense(row, folds, folded))
+			sum, row = total(partial), row[folds*folded:]
 		}
 		dst[i] = T(sum + total(row))
 	}

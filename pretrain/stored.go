@@ -1,0 +1,32 @@
+package pretrain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dbn/dbn/datasets"
+	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/train"
+)
+
+// mostStored is the most activations that are kept from epoch to epoch: 128 MiB.
+const mostStored = 1 << 25
+
+// worthStoring reports whether the layers below give the same activations in several epochs, and those fit.
+func (t *trainer) worthStoring(data datasets.Rows) bool {
+	return len(t.below) > 0 && t.Epochs > 1 && !t.DrawData && !t.PassDraws && data.Len() <= mostStored/t.rbm.Inputs().Width()
+}
+
+// onStored returns a trainer of the RBM alone, and its data: the bits that the layers below would give in each step.
+func (t *trainer) onStored(ctx context.Context, data datasets.Rows) (*trainer, datasets.Rows) {
+	var stored datasets.Matrix
+	alone := *t
+	alone.below = nil
+	alone.Callbacks = append(slices.Clip(t.Callbacks), func(p *train.Progress) (err error) {
+		if p.Event == train.Started && p.Step < p.Steps() { // a checkpoint may have left nothing to do
+			stored, err = batch.Map(t.rbm.Dtype(), t.below.Up).Apply(ctx, data)
+		}
+		return err
+	})
+	return &alone, batch.Generated{Rows: data.Len(), Columns: t.rbm.Inputs().Width(), Fill: func(dst []float32, row int) { stored.Read(dst, row) }}
+}

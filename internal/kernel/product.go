@@ -89,6 +89,11 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	j.threads = threadsFor(work * cols)
 	j.preparers = min(j.threads, ceilDiv(j.dst.Rows, bandRows))
 	j.panels = ceilDiv(cols, j.set.panelWidth)
+	// A weight gradient's block of B is as deep as the batch. Where that nearly fills the first-level cache, a
+	// narrower panel leaves room for the weights that stream through.
+	if b := &j.blocks[0]; b.sparse && b.TransposeA && b.depth()*4*j.set.panelWidth > level1*7/8 {
+		j.panels = ceilDiv(cols, j.set.panelWidth*3/4)
+	}
 	j.chunks = ceilDiv(j.dst.Rows, chunkRows)
 	// A weight gradient goes by rows: then a thread reads the part of Aᵀ that it prepared, and updates the
 	// weights that it read for the backward pass.

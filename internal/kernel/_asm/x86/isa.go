@@ -27,6 +27,13 @@ const (
 func (s isa) wide() bool { return s.shape.Lanes == 16 }
 func (s isa) bytes() int { return 4 * s.shape.Lanes }
 
+func (s isa) registers() int {
+	if s.wide() {
+		return 32
+	}
+	return 16
+}
+
 func (s isa) vector() vec {
 	if s.wide() {
 		return ZMM()
@@ -119,7 +126,9 @@ func (s isa) broadcast(from Mem) vec {
 	return v
 }
 
-func (s isa) Bits(word uint32) vec { return s.broadcast(table(fmt.Sprintf("word%08x", word), word)) }
+func stored(word uint32) Mem { return table(fmt.Sprintf("word%08x", word), word) }
+
+func (s isa) Bits(word uint32) vec { return s.broadcast(stored(word)) }
 
 func (s isa) number(x float64) vec { return s.Bits(math.Float32bits(float32(x))) }
 

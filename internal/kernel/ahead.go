@@ -3,14 +3,14 @@ package kernel
 import "unsafe"
 
 // ahead is what a kernel prefetches as it goes: with each of its rows, that row of the epilogue's result and
-// operands, and a few rows of the part of B that comes next. The addresses are only hints, and may pass an edge.
+// operands, and a few rows of the part of an operand that comes next. The addresses are only hints, and may pass an edge.
 type ahead struct {
 	starts   [4]uintptr
 	strides  [4]int // in bytes
-	upcoming [3]int // of B: the rows in all, the rows at a time, and the bytes in a row
+	upcoming [3]int // the rows in all, the rows at a time, and the bytes in a row
 }
 
-const upcomingB = 3 // its place in starts and strides
+const upcomingAt = 3 // its place in starts and strides
 
 func aim[T Float](a *ahead, i int, m *Matrix[T], row, col int) {
 	a.starts[i], a.strides[i] = uintptr(unsafe.Pointer(&m.Data[row*m.Stride+col])), m.Stride*int(unsafe.Sizeof(T(0)))
@@ -19,7 +19,7 @@ func aim[T Float](a *ahead, i int, m *Matrix[T], row, col int) {
 // after is what remains once a kernel has done some rows.
 func (a ahead) after(rows int) ahead {
 	for i := range a.starts {
-		if i == upcomingB {
+		if i == upcomingAt {
 			rows *= a.upcoming[1]
 			a.upcoming[0] -= rows
 		}
@@ -38,7 +38,7 @@ func (j *productJob[T]) aimAtEpilogue(a *ahead, row, col int) {
 }
 
 // aimAtB points at the part of B that follows one which ends at a column of a panel: in the same block, the
-// next block, or the next panel. A kernel spreads the fetching over its rows.
+// next block, or the next panel.
 func (j *productJob[T]) aimAtB(a *ahead, block int, p panel, end, width, rows int) {
 	col := p.col + end
 	if end == p.width {
@@ -54,6 +54,11 @@ func (j *productJob[T]) aimAtB(a *ahead, block int, p panel, end, width, rows in
 	if b.TransposeB {
 		row, col, height, width = col, 0, width, height
 	}
-	aim(a, upcomingB, &b.B, row, col)
-	a.upcoming = [3]int{height, ceilDiv(height, rows), width*int(unsafe.Sizeof(T(0))) + cacheLine - 1} // rows need not be aligned
+	aimAtRows(a, &b.B, row, col, height, width, rows)
+}
+
+// aimAtRows spreads the fetching of a block of m over some rows of a kernel.
+func aimAtRows[T Float](a *ahead, m *Matrix[T], row, col, height, width, over int) {
+	aim(a, upcomingAt, m, row, col)
+	a.upcoming = [3]int{height, ceilDiv(height, over), width*int(unsafe.Sizeof(T(0))) + cacheLine - 1} // rows need not be aligned
 }

@@ -156,8 +156,12 @@ func (j *productJob[T]) do(task int, s *scratch) {
 				}
 				// The first strip goes on to the slab's next part, and the last strip to the next slab.
 				endsSlab := i == len(slab)-1 && col+part.Cols == p.width
-				if !j.byRows && b.used*float64(rows) >= prefetchReuse && (!endsSlab && row == first || endsSlab && row+rows == last) {
+				switch {
+				case j.byRows || b.used*float64(rows) < prefetchReuse:
+				case !endsSlab && row == first || endsSlab && row+rows == last:
 					j.aimAtB(&next, done+i, p, col+part.Cols, part.Cols, rows)
+				case !b.sparse && col == 0:
+					aimAtRows(&next, &b.plain, row+denseRows, 0, rows, part.Rows, rows) // A, a tile ahead
 				}
 				c := sums.Block(at, col, roundUp(rows, denseRows), part.Cols)
 				if b.sparse {

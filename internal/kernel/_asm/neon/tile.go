@@ -61,7 +61,7 @@ func (t *tile) finish() {
 }
 
 // fetchEpilogue asks for the tile's rows of the epilogue's result and operands, where they are not nil,
-// so that they arrive while the product is computed. The hint about b is left to the processor's prefetchers.
+// so that they arrive while the product is computed. The fourth hint is left to the processor's prefetchers.
 func (t *tile) fetchEpilogue() {
 	const cacheLine = 64
 	lines := (len(t.sums[0])*vectorBytes+cacheLine-1)/cacheLine + 1 // rows need not be aligned

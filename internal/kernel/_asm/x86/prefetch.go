@@ -43,7 +43,7 @@ func (s isa) fetchEpilogue(vectors int) {
 	}
 }
 
-// fetchUpcoming asks for a few more rows of the part of b that the next call will need.
+// fetchUpcoming asks for a few more rows of the part of an operand that will be needed next.
 func fetchUpcoming() {
 	left, each, bytes := item("upcoming", 0), item("upcoming", 1), item("upcoming", 2)
 	skip := newLabel("fetched")

@@ -51,7 +51,9 @@ func Greedy(ctx context.Context, data datasets.Rows, widths []int, s Settings) (
 	if s.TurnOver && !slices.ContainsFunc(trainers, (*trainer).mirrorsBelow) {
 		return nil, errors.New("no layer can start turned over: each must be as wide as the layer two below it, with the same units")
 	}
+	store := new([]float32)
 	for _, t := range trainers {
+		t.store = store
 		if err := t.startAndRun(ctx, data); err != nil {
 			return nil, err
 		}

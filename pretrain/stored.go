@@ -19,14 +19,18 @@ func (t *trainer) worthStoring(data datasets.Rows) bool {
 
 // onStored returns a trainer of the RBM alone, and its data: the bits that the layers below would give in each step.
 func (t *trainer) onStored(ctx context.Context, data datasets.Rows) (*trainer, datasets.Rows) {
-	var stored datasets.Matrix
+	stored := datasets.Matrix{Columns: t.rbm.Inputs().Width()}
 	alone := *t
 	alone.below = nil
-	alone.Callbacks = append(slices.Clip(t.Callbacks), func(p *train.Progress) (err error) {
-		if p.Event == train.Started && p.Step < p.Steps() { // a checkpoint may have left nothing to do
-			stored, err = batch.Map(t.rbm.Dtype(), t.below.Up).Apply(ctx, data)
+	alone.Callbacks = append(slices.Clip(t.Callbacks), func(p *train.Progress) error {
+		if p.Event != train.Started || p.Step == p.Steps() { // a checkpoint may have left nothing to do
+			return nil
 		}
-		return err
+		*t.store = slices.Grow(*t.store, data.Len()*stored.Columns)
+		stored.Values = *t.store
+		return batch.Map(t.rbm.Dtype(), t.below.Up).Each(ctx, func(_ int, chunk datasets.Matrix) {
+			stored.Values = append(stored.Values, chunk.Values...)
+		}, data)
 	})
-	return &alone, batch.Generated{Rows: data.Len(), Columns: t.rbm.Inputs().Width(), Fill: func(dst []float32, row int) { stored.Read(dst, row) }}
+	return &alone, batch.Generated{Rows: data.Len(), Columns: stored.Columns, Fill: func(dst []float32, row int) { stored.Read(dst, row) }}
 }

@@ -59,6 +59,7 @@ type trainer struct {
 	below  layers.Stack
 	rbm    *layers.RBM
 	solver graph.SGD
+	store  *[]float32 // room for the activations of below, which the layers of a stack use in turn
 
 	chains, visibleOffset, hiddenOffset *tensor.Dense
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -13,14 +14,21 @@ type job interface {
 	do(task int, s *scratch)
 }
 
-// threadShare is the least work, in multiply-adds, that repays handing it to another thread.
-const threadShare = 150_000
+// Work is counted in multiply-adds.
+const (
+	// threadShare is the least work that repays handing it to another thread.
+	threadShare = 150_000
+	// handOver is what each thread adds to a job's length, since they are started and counted off one by one.
+	// It is an estimate: a few passes of a cache line between cores.
+	handOver = 15_000
+)
 
-func threadsFor(multiplyAdds int) int {
-	if multiplyAdds < 2*threadShare {
+// threadsFor stops where one more thread would cost more than it saves.
+func threadsFor(work int) int {
+	if work < 2*threadShare {
 		return 1
 	}
-	return min(runtime.GOMAXPROCS(0), multiplyAdds/threadShare, maxThreads)
+	return min(runtime.GOMAXPROCS(0), work/threadShare, int(math.Sqrt(float64(work/handOver))), maxThreads)
 }
 
 const maxThreads = 256
@@ -29,10 +37,12 @@ const maxThreads = 256
 var pool struct {
 	sync.Mutex
 	job        job
-	seats      [maxThreads]seat // seat 0 is the caller's
-	started    atomic.Int32     // the last seat that has a helper
-	unfinished atomic.Int32
+	started    atomic.Int32 // the last seat that has a helper
 	failure    atomic.Pointer[error]
+	_          [2 * cacheLine]byte // processors fetch lines in pairs
+	seats      [maxThreads]seat    // seat 0 is the caller's
+	unfinished atomic.Int32
+	_          [2 * cacheLine]byte
 }
 
 // seat holds one thread's range of tasks. A seat gets the same range step after step, so that its
@@ -89,14 +99,19 @@ func startHelpers(threads int) {
 	}
 }
 
-// work does the tasks of one seat, and then what is left of the others'.
+// work does the tasks of one seat, and then what is left of the others'. A helper looks only at the next
+// seat, so that idle threads do not crowd every cache line. The caller looks at all, since it must see them done.
 func work(own int, s *scratch) {
-	seats := int(pool.started.Load()) + 1
-	for i := range seats {
+	seats, done := int(pool.started.Load())+1, int32(0)
+	for i := 0; i < seats && (i < 2 || own == 0); i++ {
 		from := &pool.seats[(own+i)%seats]
 		for task, ok := from.take(i == 0); ok; task, ok = from.take(i == 0) {
 			perform(task, s)
+			done++
 		}
+	}
+	if done > 0 && pool.unfinished.Add(-done) == 0 {
+		pool.seats[0].wake()
 	}
 }
 
@@ -105,9 +120,6 @@ func perform(task int, s *scratch) {
 		if cause := recover(); cause != nil {
 			failure := fmt.Errorf("%v", cause)
 			pool.failure.Store(&failure)
-		}
-		if pool.unfinished.Add(-1) == 0 {
-			pool.seats[0].wake()
 		}
 	}()
 	pool.job.do(task, s)

@@ -26,7 +26,7 @@ var (
 	only    = flag.String("only", "", "comma-separated rows of any group, in place of -groups")
 	rounds  = flag.Int("rounds", 5, "timed blocks for each contender, and fewer in long rows; the median is reported")
 	block   = flag.Duration("block", 100*time.Millisecond, "the length of a timed block, which holds at least one step")
-	epochs  = flag.Int("epochs", 3, "of each phase in the run that the interfaces share")
+	epochs  = flag.Int("epochs", 20, "of each phase in the run that the interfaces share")
 	profile = flag.String("cpuprofile", "", "file for a CPU profile")
 	serve   = flag.String("serve", "", "run steps of this row on request; the benchmark starts such processes itself")
 )

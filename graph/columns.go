@@ -47,10 +47,10 @@ func (b *Builder) window(x *Node, first, end int) *Node {
 
 func window[T kernel.Float](first int) compute[T] {
 	return func(dst kernel.Matrix[T], operands []kernel.Matrix[T]) {
-		clear(dst.Data)
-		for i := range dst.Rows {
-			copy(dst.Row(i)[max(0, -first):], operands[0].Row(i)[max(0, first):])
-		}
+		eachRow(dst, func(i int, row []T) {
+			clear(row)
+			copy(row[max(0, -first):], operands[0].Row(i)[max(0, first):])
+		})
 	}
 }
 
@@ -85,10 +85,18 @@ func (b *Builder) Join(parts ...*Node) *Node {
 }
 
 func join[T kernel.Float](dst kernel.Matrix[T], parts []kernel.Matrix[T]) {
-	for i := range dst.Rows {
-		row := dst.Row(i)
+	eachRow(dst, func(i int, row []T) {
 		for _, part := range parts {
 			row = row[copy(row, part.Row(i)):]
 		}
-	}
+	})
+}
+
+// eachRow shares the filling of rows among threads.
+func eachRow[T kernel.Float](dst kernel.Matrix[T], fill func(i int, row []T)) {
+	kernel.Parallel(dst.Rows, dst.Cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			fill(i, dst.Row(i))
+		}
+	})
 }

@@ -88,10 +88,9 @@ func sum[T kernel.Float](dst kernel.Matrix[T], operands []kernel.Matrix[T]) {
 
 func repeat[T kernel.Float](dst kernel.Matrix[T], operands []kernel.Matrix[T]) {
 	x := repeated(operands[0], dst.Rows)
-	for i := range dst.Rows {
-		row := dst.Row(i)
+	eachRow(dst, func(i int, row []T) {
 		for done := copy(row, x.Row(i)); done < len(row); {
 			done += copy(row[done:], row[:done])
 		}
-	}
+	})
 }

@@ -40,14 +40,19 @@ func (b *block[T]) allocate(set *instructionSet[T]) {
 // prepareJob transposes and compresses the left operands, in bands of rows.
 type prepareJob[T Float] productJob[T]
 
-const bandRows = 16
+const (
+	bandRows      = 16
+	preparingCost = 4 * elementCost // of one element, which often comes from another core
+)
 
+// do takes a share of the bands' blocks. They are counted band by band, so that it is mostly whole rows.
 func (j *prepareJob[T]) do(part int, s *scratch) {
-	from, to := share(ceilDiv(j.dst.Rows, bandRows), j.preparers, part)
-	for i := range j.blocks {
-		for band := from; band < to; band++ {
-			row := band * bandRows
-			j.blocks[i].prepare(j.set, row, min(bandRows, j.dst.Rows-row), band > from, s)
+	blocks := len(j.blocks)
+	from, to := share(ceilDiv(j.dst.Rows, bandRows)*blocks, j.preparers, part)
+	for first := from; first < min(from+blocks, to); first++ {
+		for n := first; n < to; n += blocks {
+			row := n / blocks * bandRows
+			j.blocks[n%blocks].prepare(j.set, row, min(bandRows, j.dst.Rows-row), n > first, s)
 		}
 	}
 }

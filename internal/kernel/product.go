@@ -67,12 +67,13 @@ type productJob[T Float] struct {
 }
 
 func (j *productJob[T]) plan(terms []Term[T]) {
-	work := j.dst.Rows * len(j.epilogue) * elementCost
+	work, prepared := j.dst.Rows*len(j.epilogue)*elementCost, 0
 	j.blocks = j.blocks[:0]
 	for _, term := range terms {
 		rows, depth := term.shapeOfA()
 		method := j.set.methodFor(&term)
 		work += int(method.used*float64(rows*depth)) + depth
+		prepared += rows * depth
 		grain := 1 // rows that are compressed in place are cut between vectors
 		if !term.TransposeA {
 			grain = j.set.lanes
@@ -87,7 +88,7 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	}
 	cols := roundUp(j.dst.Cols, j.set.lanes)
 	j.threads = threadsFor(work * cols)
-	j.preparers = min(j.threads, ceilDiv(j.dst.Rows, bandRows))
+	j.preparers = min(j.threads, threadsFor(prepared*preparingCost), ceilDiv(j.dst.Rows, bandRows)*len(j.blocks))
 	j.panels = ceilDiv(cols, j.set.panelWidth)
 	// A weight gradient's block of B is as deep as the batch. Where that nearly fills the first-level cache, a
 	// narrower panel leaves room for the weights that stream through.
@@ -104,7 +105,10 @@ func (j *productJob[T]) plan(terms []Term[T]) {
 	case j.panels >= j.threads:
 		j.panels = min(roundUp(j.panels, j.threads), cols/j.set.lanes)
 	default:
-		j.chunks = min(max(j.chunks, ceilDiv(j.threads, j.panels)), j.dst.Rows)
+		if j.threads >= 4*j.panels { // each chunk reads its whole panel of B, so narrow the panels too
+			j.panels = ceilDiv(cols, j.set.panelWidth/2)
+		}
+		j.chunks = min(roundUp(j.chunks, j.threads/j.panels), j.dst.Rows)
 	}
 }
 

@@ -95,7 +95,7 @@ func TestAnEpilogueEqualsASecondPassOnAnyThreads(t *testing.T) {
 	}
 	want := product(a.Matrix, b.Matrix)
 	Apply(Dense(want, 101, 333), Dense(want, 101, 333), stages)
-	for _, threads := range []int{1, 2, 7} {
+	for _, threads := range []int{1, 2, 7, 64} {
 		runtime.GOMAXPROCS(threads)
 		var callers sync.WaitGroup
 		results := make([][]float32, 4)
@@ -114,7 +114,7 @@ func TestAWeightGradientHasTheSameBitsOnAnyThreads(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 10))
 	terms := []Term[float32]{{A: newGuarded(r, 31, 733, normals(r, 0.3)).Matrix, B: newGuarded(r, 31, 263, normals(r, 1)).Matrix, TransposeA: true, Scale: 1}}
 	var want []float32
-	for _, threads := range []int{1, 2, 7} {
+	for _, threads := range []int{1, 2, 7, 64} {
 		runtime.GOMAXPROCS(threads)
 		dst := newGuarded(r, 733, 263, normals(r, 1))
 		if Product(dst.Matrix, terms, nil); want == nil {

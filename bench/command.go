@@ -18,7 +18,7 @@ type command struct {
 }
 
 // trainCommand builds dbn from the module that the benchmark is run in.
-func (s *session) trainCommand(arguments ...string) (*command, error) {
+func (s *benchmark) trainCommand(arguments ...string) (*command, error) {
 	c := &command{program: filepath.Join(s.folder, "dbn.exe"), arguments: arguments}
 	if output, err := exec.Command("go", "build", "-o", c.program, "github.com/dbn/dbn/cmd/dbn").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building dbn: %w\n%s", err, output)

@@ -21,7 +21,7 @@ func againstPeers(group string, workloads []workload, means ...geometricMean) ta
 	return t
 }
 
-func (w workload) compare(s *session) ([][]string, error) {
+func (w workload) compare(s *benchmark) ([][]string, error) {
 	j, err := w.prepare(s)
 	if err != nil {
 		return nil, err

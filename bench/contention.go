@@ -14,7 +14,7 @@ import (
 
 // twoProcesses gives two processes every core at once. If neither starves the other, a step takes at most twice
 // as long as it does alone.
-func (w workload) twoProcesses(*session) (lines [][]string, err error) {
+func (w workload) twoProcesses(*benchmark) (lines [][]string, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func serveSteps(name string) error {
 	if i < 0 {
 		return fmt.Errorf("-serve takes one of %v", names(servable))
 	}
-	j, err := servable[i].prepare(&session{})
+	j, err := servable[i].prepare(&benchmark{})
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func interfaces() table {
 	}
 }
 
-func timeFrontEnds(s *session) (lines [][]string, err error) {
+func timeFrontEnds(s *benchmark) (lines [][]string, err error) {
 	digits, err := loadMNIST()
 	if err != nil {
 		return nil, err

@@ -31,8 +31,8 @@ var (
 	serve   = flag.String("serve", "", "run steps of this row on request; the benchmark starts such processes itself")
 )
 
-// session is what the rows of one run share.
-type session struct {
+// benchmark is what the rows of one run share.
+type benchmark struct {
 	folder string
 	peers  *process           // started by the first row that needs them
 	shared string             // the data that the peers have files of
@@ -71,7 +71,7 @@ func run() (err error) {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	s := &session{ratios: map[string]float64{}}
+	s := &benchmark{ratios: map[string]float64{}}
 	if s.folder, err = os.MkdirTemp("", "dbn-bench"); err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ type peerFiles struct {
 var library = regexp.MustCompile(`^\w+`)
 
 // peersFor hands a job to the peers, and returns each one that can do it. Without -python there are none.
-func (s *session) peersFor(j job) (peers []*contender, err error) {
+func (s *benchmark) peersFor(j job) (peers []*contender, err error) {
 	if *python == "" {
 		return nil, nil
 	}
@@ -63,7 +63,7 @@ func startPeers(folder string) (*process, error) {
 	return start(command)
 }
 
-func (s *session) share(j job) (files peerFiles, err error) {
+func (s *benchmark) share(j job) (files peerFiles, err error) {
 	const mostValues = 50_000_000 // the peers hold dense float32 rows, and these are more than any cache
 	in := func(name string) string { return filepath.Join(s.folder, name) }
 	files = peerFiles{in("rows.npy"), in("labels.npy"), in("model.safetensors"), in("model.onnx")}

@@ -49,7 +49,7 @@ func pair(unit string, first, second *contender) ([][]string, error) {
 
 // lateEpoch shows whether training slows down, as it would on denormals. Each round sets the first epoch of a
 // fresh run against the next epoch of one that has done 99.
-func (w workload) lateEpoch(s *session) ([][]string, error) {
+func (w workload) lateEpoch(s *benchmark) ([][]string, error) {
 	w.data = mnistSample
 	j, err := w.prepare(s)
 	if err != nil {
@@ -83,7 +83,7 @@ func (w workload) lateEpoch(s *session) ([][]string, error) {
 }
 
 // threads runs the steps of one job on every thread and on one, in turn.
-func (w workload) threads(s *session) ([][]string, error) {
+func (w workload) threads(s *benchmark) ([][]string, error) {
 	j, err := w.prepare(s)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (w workload) threads(s *session) ([][]string, error) {
 }
 
 // tenfoldRows runs the command on two CSV files, for one epoch of each phase.
-func tenfoldRows(s *session) ([][]string, error) {
+func tenfoldRows(s *benchmark) ([][]string, error) {
 	var (
 		commands   []*command
 		contenders []*contender

@@ -18,7 +18,7 @@ type table struct {
 // row measures something, and gives one or more lines of cells.
 type row struct {
 	name    string
-	measure func(s *session) (lines [][]string, err error)
+	measure func(s *benchmark) (lines [][]string, err error)
 }
 
 // geometricMean is of some rows' ratios to their fastest peers. It is printed if all of them were measured.
@@ -27,7 +27,7 @@ type geometricMean struct {
 	rows []string
 }
 
-func (t table) print(s *session) error {
+func (t table) print(s *benchmark) error {
 	fmt.Printf("\n## %s\n\n%s\n\n%s\n", t.group, t.caption, t.header)
 	for _, r := range t.rows {
 		lines, err := r.measure(s)

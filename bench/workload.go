@@ -88,7 +88,7 @@ type job struct {
 	model *model.Model
 }
 
-func (w workload) prepare(s *session) (j job, err error) {
+func (w workload) prepare(s *benchmark) (j job, err error) {
 	j.workload = w.withDefaults()
 	if j.set, err = j.data.load(s.folder); err != nil {
 		return j, err

@@ -33,8 +33,12 @@ func (w workload) compare(s *benchmark) ([][]string, error) {
 		return nil, err
 	}
 	if w.Kind != wholeRun {
-		for _, peer := range others { // their speed does not depend on their weights
-			if err := peer.warmUp(0); err != nil {
+		for _, peer := range others {
+			least := 0 // only the speed of a sparse peer depends on its weights
+			if strings.HasSuffix(peer.name, "sparse") {
+				least = j.warmUpSteps()
+			}
+			if err := peer.warmUp(least); err != nil {
 				return nil, err
 			}
 		}

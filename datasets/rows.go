@@ -75,6 +75,22 @@ func eachRow(rows Rows, visit func(values []float32)) {
 	}
 }
 
+// Fixed reports whether a row is sure to read the same each time, which only this package's rows are.
+// Rows of your own may vary, as under random augmentation, so training never keeps what it made of them.
+func Fixed(rows Rows) bool {
+	switch rows := rows.(type) {
+	case *Set:
+		return rows != nil && Fixed(rows.Rows)
+	case subset:
+		return Fixed(rows.Rows)
+	case thresholded:
+		return Fixed(rows.Rows)
+	case Matrix, pixels, encodedRows, sparseRows:
+		return true
+	}
+	return false
+}
+
 // Threshold returns a view in which values above 0.5 are 1 and the others 0. NaN stays NaN.
 func Threshold(rows Rows) Rows { return thresholded{rows} }
 

@@ -101,8 +101,8 @@ func (m *Model) run(rows datasets.Rows, choose func() (pass, error)) (datasets.M
 	if err != nil {
 		return datasets.Matrix{}, err
 	}
-	if set, ok := rows.(*datasets.Set); rows == nil || ok && (set == nil || set.Rows == nil) {
-		return datasets.Matrix{}, errors.New("the data is nil")
+	if err := batch.HasRows(rows); err != nil && !errors.Is(err, batch.ErrEmpty) {
+		return datasets.Matrix{}, err
 	}
 	if rows.Width() != m.width() {
 		return datasets.Matrix{}, fmt.Errorf("the rows have %d values, but the model takes %d; encode raw data with its Schema", rows.Width(), m.width())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/internal/batch"
+	"github.com/dbn/dbn/internal/guard"
 	"github.com/dbn/dbn/train"
 )
 
@@ -14,7 +15,8 @@ const mostStored = 1 << 25
 
 // worthStoring reports whether the layers below give the same activations in several epochs, and those fit.
 func (t *trainer) worthStoring(data datasets.Rows) bool {
-	return len(t.below) > 0 && t.Epochs > 1 && !t.DrawData && !t.PassDraws && data.Len() <= mostStored/t.rbm.Inputs().Width()
+	fixed := datasets.Fixed(data) && !t.DrawData && !t.PassDraws
+	return fixed && len(t.below) > 0 && t.Epochs > 1 && data.Len() <= mostStored/t.rbm.Inputs().Width()
 }
 
 // onStored returns a trainer of the RBM alone, and its data: the bits that the layers below would give in each step.
@@ -28,9 +30,13 @@ func (t *trainer) onStored(ctx context.Context, data datasets.Rows) (*trainer, d
 		}
 		*t.store = slices.Grow(*t.store, data.Len()*stored.Columns)
 		stored.Values = *t.store
-		return batch.Map(t.rbm.Dtype(), t.below.Up).Each(ctx, func(_ int, chunk datasets.Matrix) {
+		err := batch.Map(t.rbm.Dtype(), t.below.Up).Each(ctx, func(_ int, chunk datasets.Matrix) {
 			stored.Values = append(stored.Values, chunk.Values...)
 		}, data)
+		if guard.Ended(ctx) != nil { // the loop will see that too, and tell its callbacks
+			return nil
+		}
+		return err
 	})
 	return &alone, batch.Generated{Rows: data.Len(), Columns: stored.Columns, Fill: func(dst []float32, row int) { stored.Read(dst, row) }}
 }

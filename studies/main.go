@@ -11,7 +11,8 @@ import (
 	"log"
 	"math"
 	"os"
-	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/dbn/dbn/experiment"
 	"github.com/dbn/dbn/experiment/sweep/report"
@@ -76,13 +77,10 @@ func errorBy(xLabel string, x func(*experiment.Result) float64) func(context.Con
 	}
 }
 
-func depth(r *experiment.Result) (layers float64) {
-	for line := range strings.Lines(r.Recipe) {
-		if strings.HasPrefix(line, "layers = ") {
-			layers = float64(1 + strings.Count(line, ","))
-		}
-	}
-	return layers
+func depth(r *experiment.Result) float64 {
+	var recipe struct{ Layers []int }
+	_ = toml.Unmarshal([]byte(r.Recipe), &recipe) // dbn wrote it, and the report has checked its hash
+	return float64(len(recipe.Layers))
 }
 
 func logLabels(r *experiment.Result) float64 {

@@ -17,10 +17,6 @@ class Blas:
     def affine(self, x: Tensor, w: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:
         return ACTIVATIONS[then](x @ w if bias is None else torch.addmm(bias, x, w))
 
-    def blend(self, into: Tensor, x: Tensor, w: Tensor, keep: float, scale: float) -> None:
-        """into = keep·into + scale·x·w"""
-        into.addmm_(x, w, beta=keep, alpha=scale)
-
     def frozen(self, w: Tensor, bias: Tensor, rows: int, then: str = "none") -> Layer:
         """A layer whose weights never change, for batches of so many rows."""
         w = w.contiguous()
@@ -32,9 +28,6 @@ class OneDnn(Blas):
 
     def affine(self, x: Tensor, w: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(x, w.T, bias, then, [], "")
-
-    def blend(self, into: Tensor, x: Tensor, w: Tensor, keep: float, scale: float) -> None:
-        into.lerp_(self.affine(x, w * (scale / (1 - keep))), 1 - keep)
 
     def frozen(self, w: Tensor, bias: Tensor, rows: int, then: str = "none") -> Layer:
         packed, linear = torch.ops.mkldnn._reorder_linear_weight(w.T.contiguous(), rows), torch.ops.mkldnn._linear_pointwise.default

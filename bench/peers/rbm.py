@@ -24,17 +24,17 @@ class Momentum:
         self.velocity = torch.zeros_like(self.value)
 
     def follow_product(self, ops: Blas, x: Tensor, y: Tensor, rows: int) -> None:
-        ops.blend(self.velocity, x, y, self.momentum, self.rate / rows)
-        self.move()
+        self.follow_sum(ops.affine(x, y), rows)
 
     def follow_mean(self, x: Tensor) -> None:
-        self.velocity.mul_(self.momentum).add_(x.sum(0), alpha=self.rate / len(x))
-        self.move()
+        self.follow_sum(x.sum(0), len(x))
 
-    def move(self) -> None:
-        if self.decay:
-            self.velocity.add_(self.value, alpha=-self.rate * self.decay)
-        self.value.add_(self.velocity)
+    def follow_sum(self, statistic: Tensor, rows: int) -> None:
+        """The one pass of SGD(fused=True), without the optimizer's bookkeeping."""
+        torch._fused_sgd_(
+            [self.value], [statistic], [self.velocity], lr=self.rate / rows, weight_decay=self.decay * rows,
+            momentum=self.momentum, dampening=0, nesterov=False, maximize=True, is_first_step=False,
+        )
 
 
 class Rbm:
@@ -95,12 +95,11 @@ class SparseRbm(Rbm):
         v0, v0_transposed, v0_sums = self.batches[i % len(self.batches)]
         p0 = self.up(v0)
         dense = self.down(draw(p0))
-        vk, scale = compressed(dense), self.job.rate / self.job.batch
+        vk, w, rows = compressed(dense), self.w, self.job.batch
         pk = self.up(vk)
-        self.w.velocity.addmm_(v0_transposed, p0, beta=self.w.momentum, alpha=scale).addmm_(vk.t().to_sparse_csr(), pk, alpha=-scale)
-        self.w.move()
-        self.b.velocity.mul_(self.b.momentum).add_(v0_sums - dense.sum(0), alpha=scale)
-        self.b.move()
+        w.velocity.addmm_(v0_transposed, p0, beta=w.momentum, alpha=w.rate / rows).addmm_(vk.t().to_sparse_csr(), pk, alpha=-w.rate / rows)
+        w.value.add_(w.velocity.add_(w.value, alpha=-w.rate * w.decay))
+        self.b.follow_sum(v0_sums - dense.sum(0), rows)
         self.c.follow_mean(p0 - pk)
 
 

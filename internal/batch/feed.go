@@ -41,7 +41,7 @@ func feed(input *graph.Node, data datasets.Rows, rows []int, checks bool) error 
 		}
 	})
 	if err == nil && suspect.Load() {
-		return checkRange(data, rows[0], rows[len(rows)-1]+1)
+		return checkFinite(data, rows[0], rows[len(rows)-1]+1)
 	}
 	return err
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/dbn/dbn/internal/kernel"
 )
 
+// ErrEmpty is wrapped by the error for data with no rows or no columns.
+var ErrEmpty = errors.New("the data is empty")
+
 // HasRows fails on data that is nil or empty.
 func HasRows(data datasets.Rows) error {
 	if set, ok := data.(*datasets.Set); data == nil || ok && (set == nil || set.Rows == nil) {
@@ -23,7 +26,7 @@ func HasRows(data datasets.Rows) error {
 	}
 	return guard.Call("reading the data", func() error {
 		if data.Len() < 1 || data.Width() < 1 {
-			return fmt.Errorf("the data is empty: %d rows of %d values", data.Len(), data.Width())
+			return fmt.Errorf("%w: %d rows of %d values", ErrEmpty, data.Len(), data.Width())
 		}
 		return nil
 	})
@@ -34,10 +37,10 @@ func Check(data datasets.Rows) error {
 	if err := HasRows(data); err != nil {
 		return err
 	}
-	return checkRange(data, 0, data.Len())
+	return checkFinite(data, 0, data.Len())
 }
 
-func checkRange(data datasets.Rows, first, end int) error {
+func checkFinite(data datasets.Rows, first, end int) error {
 	var (
 		lock     sync.Mutex
 		bad      error

@@ -67,6 +67,7 @@ func run(j job, tasks, threads int, s *scratch) {
 	startHelpers(threads)
 
 	pool.job = j
+	pool.failure.Store(nil) // that of a caller whose own goroutine ended
 	pool.unfinished.Store(int32(tasks))
 	for i := range threads {
 		from, to := share(tasks, threads, i)
@@ -102,27 +103,35 @@ func startHelpers(threads int) {
 // work does the tasks of one seat, and then what is left of the others'. A helper looks only at the next
 // seat, so that idle threads do not crowd every cache line. The caller looks at all, since it must see them done.
 func work(own int, s *scratch) {
-	seats, done := int(pool.started.Load())+1, int32(0)
+	seats, taken := int(pool.started.Load())+1, int32(0)
+	defer func() { // even if a task ends its goroutine, as a test's Fatal does
+		if taken > 0 && pool.unfinished.Add(-taken) == 0 {
+			pool.seats[0].wake()
+		}
+	}()
 	for i := 0; i < seats && (i < 2 || own == 0); i++ {
 		from := &pool.seats[(own+i)%seats]
 		for task, ok := from.take(i == 0); ok; task, ok = from.take(i == 0) {
+			taken++
 			perform(task, s)
-			done++
 		}
-	}
-	if done > 0 && pool.unfinished.Add(-done) == 0 {
-		pool.seats[0].wake()
 	}
 }
 
 func perform(task int, s *scratch) {
+	finished := false
 	defer func() {
-		if cause := recover(); cause != nil {
+		if !finished {
+			cause := recover()
+			if cause == nil {
+				cause = "a task ended its goroutine"
+			}
 			failure := fmt.Errorf("%v", cause)
 			pool.failure.Store(&failure)
 		}
 	}()
 	pool.job.do(task, s)
+	finished = true
 }
 
 func (s *seat) hasTasks() bool {

@@ -89,6 +89,8 @@ func (j *job) dropUnused() {
 			var layer int
 			_, err := fmt.Sscanf(name, "layer.%d", &layer)
 			return err == nil && layer <= r.depth()
+		case key == "pretrain.gibbs_steps":
+			return j.runsChains()
 		case table != "finetune" || name == "method":
 			return true
 		case r.method() == upDown:
@@ -107,6 +109,16 @@ func (j *job) dropUnused() {
 		j.note("not used with this method and these layers: %s", strings.Join(unused, ", "))
 		j.recipe = r.without(unused...)
 	}
+}
+
+// runsChains is false if every layer follows the exact gradient.
+func (j *job) runsChains() bool {
+	for layer := 1; layer <= j.recipe.depth(); layer++ {
+		if !j.recipe.forLayer(layer).flag("pretrain.exact") {
+			return true
+		}
+	}
+	return j.recipe.depth() == 0 // until the layers are chosen
 }
 
 func (j *job) joinsLabels() bool {
@@ -191,7 +203,12 @@ func (j *job) choosePretraining() {
 	epochs := epochsFor(rows, either(r.generative(), 80, either(j.predictsFromRealImages(), 38.0, 20)))
 	if measurements {
 		epochs = max(epochs, epochsForSteps(rows))
-		j.choose("pretrain.gibbs_steps", 3)
+	}
+	if j.runsChains() {
+		if measurements {
+			j.choose("pretrain.gibbs_steps", 3)
+		}
+		r.fill(Recipe{"pretrain.gibbs_steps": 1})
 	}
 	j.choose("pretrain.epochs", epochs)
 	j.choose("pretrain.batch", batchFor(rows))
@@ -200,7 +217,7 @@ func (j *job) choosePretraining() {
 	j.choose("pretrain.persistent", measurements || r.generative() && !r.flag("pretrain.join_labels") && !j.holdsSparseRows())
 	r.fill(Recipe{
 		"pretrain.warm_momentum": 0.5, "pretrain.warm_epochs": 5,
-		"pretrain.gibbs_steps": 1, "pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
+		"pretrain.centered": false, "pretrain.sparsity": 0.0, "pretrain.sparsity_cost": 1.0,
 		"pretrain.exact": false, "pretrain.turn_over": false, "pretrain.pass_draws": false,
 	})
 

@@ -28,13 +28,15 @@ func (r Recipe) lastPhase() string { return either(r.method() == noTuning, "pret
 func (r *Result) warnOfBaselines() {
 	recipe, _ := parseRecipe(r.Recipe) // a damaged one only makes the advice vaguer
 	advice := fmt.Sprintf("check the label and the columns in use, or try more %[1]s.epochs, another %[1]s.rate, or other layers", recipe.lastPhase())
+	costs := recipe.costAdvice()
+	advice += costs
 	c, kind := r.Classification, r.Model.Kind()
 	switch rebuilt, mean := r.Figures["reconstruction_error"], r.Figures["baseline_reconstruction_error"]; {
 	case c != nil && (c.Error < barelyBetter*c.BaselineError || c.BaselineError == 0 || c.BalancedAccuracy >= usefulScore):
 	case c != nil && c.Ranking != nil && c.Ranking.ROCAUC >= usefulScore:
 		r.warn("the net ranks the rows usefully (ROC-AUC %.3f), but errs no less than always naming the commonest class; "+
-			"set your own threshold on its probabilities%s",
-			c.Ranking.ROCAUC, either(recipe.text("finetune.class_weights") == "none", ", or move it with finetune.class_weights", ""))
+			"set your own threshold on its probabilities%s%s",
+			c.Ranking.ROCAUC, either(recipe.text("finetune.class_weights") == "none", ", or move it with finetune.class_weights", ""), costs)
 	case c != nil:
 		r.warn("the net does no better than always naming the commonest class (%.1f%% error against %.1f%%); %s", 100*c.Error, 100*c.BaselineError, advice)
 	case r.Regression != nil && r.Regression.Overall.R2 <= 1-barelyBetter*barelyBetter:
@@ -43,6 +45,16 @@ func (r *Result) warnOfBaselines() {
 		r.warn("the net reconstructs no better than always giving the mean row (%.4g against %.4g); "+
 			"the columns may be unrelated, or try more %[3]s.epochs or another %[3]s.rate", rebuilt, mean, recipe.lastPhase())
 	}
+}
+
+// costAdvice names the costs in use that can erase a class.
+func (r Recipe) costAdvice() (advice string) {
+	for _, key := range []string{"finetune.adversarial", "finetune.consistency", "finetune.confidence"} {
+		if r.number(key) > 0 {
+			advice += fmt.Sprintf("; %s=%v may be too high for this data", key, r.number(key))
+		}
+	}
+	return advice
 }
 
 // warnOfIdleUnits names the lowest layer whose units are dead or saturated.

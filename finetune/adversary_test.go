@@ -11,6 +11,7 @@ import (
 
 	"github.com/dbn/dbn/datasets"
 	"github.com/dbn/dbn/finetune"
+	"github.com/dbn/dbn/graph"
 	"github.com/dbn/dbn/internal/kit"
 	"github.com/dbn/dbn/internal/tensors"
 	"github.com/dbn/dbn/layers"
@@ -82,6 +83,9 @@ func TestCostsThatCannotWorkAreRefused(t *testing.T) {
 		kit.Says("set InputDropout", kit.ErrorOf(finetune.Classifier(ctx, stack, bars, finetune.Settings{Consistency: 1}))),
 		kit.Says("Adversarial is -2", kit.ErrorOf(finetune.Classifier(ctx, stack, bars, finetune.Settings{Adversarial: -2}))),
 		kit.Says("head with targets", kit.ErrorOf(finetune.Autoencoder(ctx, stack, bars, finetune.Settings{Adversarial: 1}))),
+		kit.Says("for a Classifier", finetune.Backprop(ctx, kit.Must(finetune.Lift(stack)), finetune.Head{
+			SemiSupervised: true, Loss: func(b *graph.Builder, pass finetune.Pass) *graph.Node { return b.RowSums(pass.Forward(pass.Inputs)) },
+		}, bars, finetune.Settings{Confidence: 1})),
 		kit.Says("for a Classifier", kit.ErrorOf(finetune.Regressor(ctx, stack, prices(), finetune.Settings{Confidence: 1}))),
 	)
 }

@@ -175,10 +175,8 @@ func (t *tuner) validate() error {
 		return errors.New("the head has no Loss")
 	case t.Adversarial > 0 && t.head.Targets == nil:
 		return errors.New("the setting Adversarial needs a head with targets, such as a classifier or a regressor")
-	case t.semiSupervised() && !t.head.SemiSupervised:
+	case t.semiSupervised():
 		return errors.New("the settings Consistency and Confidence are for a Classifier")
-	case t.Consistency > 0 && t.InputDropout+t.Dropout == 0:
-		return errors.New("the setting Consistency starts its search from the noise of dropout; set InputDropout or Dropout")
 	case t.Frozen > len(t.net):
 		return fmt.Errorf("%d layers are to be frozen, but the net has %d", t.Frozen, len(t.net))
 	case t.LayerRates != nil && len(t.LayerRates) != len(t.net):

@@ -16,10 +16,15 @@ func Classifier(ctx context.Context, stack layers.Stack, data *datasets.Set, s S
 	if _, err := batch.Classified(data); err != nil {
 		return nil, err
 	}
+	if _, err := s.resolved(); err != nil {
+		return nil, err
+	}
 	net, err := liftWith(stack, layers.Softmax().Of(len(data.Classes)), s.Seed)
 	if err != nil {
 		return nil, err
 	}
+	others := s
+	others.Consistency, others.Confidence = 0, 0 // the head sees to them
 	return trained(net, Backprop(ctx, net, Head{
 		Targets: Labels(s.ClassWeights), SemiSupervised: s.semiSupervised(),
 		Loss: func(b *graph.Builder, pass Pass) *graph.Node {
@@ -29,7 +34,7 @@ func Classifier(ctx context.Context, stack layers.Stack, data *datasets.Set, s S
 			}
 			return loss
 		},
-	}, data, s))
+	}, data, others))
 }
 
 // Labels is the Targets of a classifier: the labelled rows, and for each a row of zeros with the weight of its

@@ -2,6 +2,7 @@ package finetune
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/dbn/dbn/datasets"
@@ -76,6 +77,9 @@ func (s Settings) resolved() (Settings, error) {
 	}
 	for _, weight := range s.ClassWeights {
 		err = cmp.Or(err, setting.NotNegative.Check("one of ClassWeights", weight))
+	}
+	if s.Consistency > 0 && s.InputDropout+s.Dropout == 0 {
+		err = cmp.Or(err, errors.New("the setting Consistency starts its search from the noise of dropout; set InputDropout or Dropout"))
 	}
 	if s.Schedule == nil {
 		s.Schedule = train.Cosine

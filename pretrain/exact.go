@@ -13,8 +13,11 @@ import (
 const mostExactValues = 1 << 26
 
 func checkExact(visible, hidden layers.Layer) error {
+	if hidden.Has(layers.Units.Continuous) {
+		return fmt.Errorf("the exact gradient sums over the hidden states, and %v units have no end of them; make the hidden units bernoulli", hidden)
+	}
 	if most := mostExactValues / max(visible.Width(), hidden.Width(), 1); hidden.StateCount() > float64(most) {
-		return fmt.Errorf("the exact gradient sums over at most %d hidden states here, and %v units have more; use a few Bernoulli units", most, hidden)
+		return fmt.Errorf("the exact gradient sums over at most %d hidden states here, and %v units have more; use fewer", most, hidden)
 	}
 	return nil
 }

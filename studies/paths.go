@@ -58,6 +58,9 @@ func (f folder) pointOf(trial sweep.Outcome, test datasets.Rows) (p point, err e
 	if err != nil {
 		return p, err
 	}
+	if p.outputs, err = m.Predict(test); err != nil {
+		return p, fmt.Errorf("study 4 is of the sample's digits: %w", err)
+	}
 	before := tensors.Read[float64](tensors.Transposed(m.Stack[0].Weights))
 	after := tensors.Read[float64](tensors.Transposed(m.Net[0].Weights))
 	p.shift = floats.Distance(before, after, 2) / floats.Norm(before, 2)
@@ -68,8 +71,7 @@ func (f folder) pointOf(trial sweep.Outcome, test datasets.Rows) (p point, err e
 		angles = append(angles, math.Acos(min(1, floats.Dot(was, is)/floats.Norm(was, 2)/floats.Norm(is, 2))))
 	}
 	p.turn = stat.Mean(angles, nil) * 180 / math.Pi
-	p.outputs, err = m.Predict(test)
-	return p, err
+	return p, nil
 }
 
 func summary(seeds []point) string {

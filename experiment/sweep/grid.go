@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -39,6 +40,9 @@ func (s Sweep) overlap() error {
 				if changed == "seed" || changed == "seeds" {
 					return fmt.Errorf("%s is not a setting to compare; put seeds = [1, 2, 3] at the top of the file", changed)
 				}
+				if changed == "recipe" {
+					return errors.New("a sweep has one recipe, named at the top of the file; list the keys in which the others differ")
+				}
 				if other := setBy[changed]; other != "" && other != key {
 					return fmt.Errorf("%s is set by the lists of both %s and %s; keep it in one place", changed, other, key)
 				}
@@ -76,12 +80,19 @@ func labelsOf(key string, values []any) (labels []string, err error) {
 		return nil, fmt.Errorf("%s has no values to try; give some, or remove it", key)
 	}
 	for _, value := range values {
-		if name := nameOf(value); name != nil {
+		name := nameOf(value)
+		if (name == nil) != (nameOf(values[0]) == nil) {
+			return nil, fmt.Errorf("some tables of %s have a name and some do not; give each one", key)
+		}
+		if name != nil {
 			value = name
 		}
 		label, isText := value.(string)
 		if !isText {
 			label = spaceAfterComma.ReplaceAllString(spell(value), "$text$comma")
+		}
+		if name != nil && slices.Contains(labels, label) {
+			return nil, fmt.Errorf("two tables of %s are named %s; rename one", key, label)
 		}
 		if slices.Contains(labels, label) {
 			return nil, fmt.Errorf("%s has %s twice; remove one, or if the list is a single value write [%s]", key, label, spell(values))

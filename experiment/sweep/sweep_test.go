@@ -125,6 +125,9 @@ func TestBadSweepsAreRefused(t *testing.T) {
 
 		"[grid]\nfinetune = [{rate = 0.1}]\n'finetune.rate' = [0.2]": "finetune.rate is set by the lists of both finetune and finetune.rate",
 		"[grid]\nnet = [{name = 'a', layers = 3}]\nlayers = [4]":     "layers is set by the lists of both layers and net",
+		"grid.net = [{name = 'a'}, {layers = 3}]":                    "give each one",
+		"grid.net = [{name = 'a'}, {name = 'a'}]":                    "rename one",
+		"grid.recipe = ['best']":                                     "a sweep has one recipe",
 		"grid.net = [{name = 'a', seed = 3}]":                        "seed is not a setting",
 		"grid.net = [{name = 'a', layer = 3}]":                       "did you mean layers",
 	} {

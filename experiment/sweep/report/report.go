@@ -102,13 +102,14 @@ const (
 )
 
 func measureOf(result *experiment.Result) measure {
-	if _, ok := result.Figures["log_likelihood"]; ok {
-		return measure{result.Part, surprise}
-	}
 	for _, name := range []string{"error", "rmse"} {
 		if _, ok := result.Figures[result.Part+"_"+name]; ok {
 			return measure{result.Part, name}
 		}
+	}
+	_, lifted := result.History["backprop"] // which leaves the stack, and so its likelihood, as it was
+	if _, ok := result.Figures["log_likelihood"]; ok && !lifted {
+		return measure{result.Part, surprise}
 	}
 	return measure{result.Part, reconstruction}
 }

@@ -160,6 +160,14 @@ func TestLikelihoodOutranksReconstruction(t *testing.T) {
 	}
 }
 
+func TestLikelihoodDoesNotJudgeWhatBackpropTrained(t *testing.T) {
+	classifier := &experiment.Result{Part: "test", Figures: map[string]float64{"log_likelihood": -1, "test_error": 0.1}}
+	autoencoder := &experiment.Result{Figures: map[string]float64{"log_likelihood": -1}, History: map[string][]train.Figures{"backprop": nil}}
+	if a, b := measureOf(classifier).name, measureOf(autoencoder).name; a != "error" || b != reconstruction {
+		t.Errorf("they are judged by %s and %s", a, b)
+	}
+}
+
 func TestUnsoundComparisonsAreFlagged(t *testing.T) {
 	const unvalidated, units = "not every setting has validation rows", "scaling changes what is modelled"
 	for _, c := range []struct {

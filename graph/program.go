@@ -16,6 +16,7 @@ import (
 type Program struct {
 	graph      *gorgonia.ExprGraph
 	runTape    func() error
+	pace       pace
 	inputs     []binding
 	outputs    map[*Node]*Node
 	state      map[string]*tensor.Dense
@@ -62,7 +63,7 @@ func (p *Program) Run() error {
 			}
 		}
 	}
-	return guard("run", p.runTape)
+	return p.pace.run(p.runTape)
 }
 
 func (p *Program) rebind(input binding, value gorgonia.Value) error {

@@ -24,7 +24,16 @@ class Momentum:
         self.velocity = torch.zeros_like(self.value)
 
     def follow_product(self, ops: Blas, x: Tensor, y: Tensor, rows: int) -> None:
-        self.follow_sum(ops.affine(x, y), rows)
+        if isinstance(ops, OneDnn):
+            self.follow_sum(ops.affine(x, y), rows)
+        else:  # BLAS can add its product into the velocity
+            self.velocity.addmm_(x, y, beta=self.momentum, alpha=self.rate / rows)
+            self.move()
+
+    def move(self) -> None:
+        if self.decay:
+            self.velocity.add_(self.value, alpha=-self.rate * self.decay)
+        self.value.add_(self.velocity)
 
     def follow_mean(self, x: Tensor) -> None:
         self.follow_sum(x.sum(0), len(x))
@@ -98,7 +107,7 @@ class SparseRbm(Rbm):
         vk, w, rows = compressed(dense), self.w, self.job.batch
         pk = self.up(vk)
         w.velocity.addmm_(v0_transposed, p0, beta=w.momentum, alpha=w.rate / rows).addmm_(vk.t().to_sparse_csr(), pk, alpha=-w.rate / rows)
-        w.value.add_(w.velocity.add_(w.value, alpha=-w.rate * w.decay))
+        w.move()
         self.b.follow_sum(v0_sums - dense.sum(0), rows)
         self.c.follow_mean(p0 - pk)
 

@@ -82,6 +82,16 @@ func run(j job, tasks, threads int, s *scratch) {
 	}
 }
 
+// HoldPool makes jobs run on their callers' threads until it is released.
+func HoldPool() (release func()) {
+	if !pool.TryLock() {
+		return func() {}
+	}
+	return releasePool
+}
+
+func releasePool() { pool.Unlock() }
+
 func startHelpers(threads int) {
 	if pool.seats[0].alarm == nil {
 		pool.seats[0].alarm = make(chan struct{}, 1)

@@ -21,7 +21,7 @@ func targets() table {
 		{name: "predict-one", must: 1.2, goal: 2, Kind: predict, Batch: 1},
 		{name: "whole-run", must: 2, goal: 3, Kind: wholeRun, Adam: true, Dropout: true, Epochs: 3, data: mnistSample},
 	}
-	full := workload{name: "whole-run-full", must: 2, goal: 3, Kind: wholeRun, Adam: true, Dropout: true, Epochs: 1}
+	full := workload{name: "whole-run-full", must: 2, goal: 3, Kind: wholeRun, Adam: true, Dropout: true, Epochs: 3}
 	return againstPeers("targets", append(workloads, full), geometricMean{"the targets, with one whole run", names(workloads)})
 }
 

@@ -5,6 +5,7 @@
 """
 
 import json
+import os
 import sys
 import time
 import warnings
@@ -45,7 +46,7 @@ def peers(job: Job) -> Iterator[tuple[str, Step]]:
         yield "torch sparse", SparseRbm(job).step
     if job.kind == "rbm" and job.persistent:
         yield "scikit-learn", sklearn_rbm(job)
-    if job.kind == "predict":
+    if job.kind == "predict" and "ONEDNN_MAX_CPU_ISA" not in os.environ:  # it cannot be held to a lower set
         yield "ONNX Runtime", onnx_predict(job)
 
 

@@ -106,8 +106,8 @@ type operands[T Float] struct {
 	pitch        int     // positions from one row to the next
 }
 
-// Scaled is the stage that multiplies by a factor.
-func Scaled[T Float](factor T) Stage[T] {
+// scaled is the stage that multiplies by a factor.
+func scaled[T Float](factor T) Stage[T] {
 	return Stage[T]{Function: Linear, Coefficients: [6]T{factor}}
 }
 

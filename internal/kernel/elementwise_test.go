@@ -58,7 +58,7 @@ func TestDecayingStateReachesZeroWithoutDenormals(t *testing.T) {
 		near(t, velocity, []float32{0}, 0)
 		return velocity
 	})
-	if tiny := float32(0x1p-126); applied(Scaled[float32](1), tiny)[0]/2 == 0 {
+	if tiny := float32(0x1p-126); applied(scaled[float32](1), tiny)[0]/2 == 0 {
 		t.Error("a kernel left the thread flushing denormals")
 	}
 }
